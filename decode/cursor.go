@@ -1,0 +1,81 @@
+package decode
+
+import (
+	"math"
+
+	"gocv.io/x/gocv"
+)
+
+const (
+	// grabAttempts gets past a run of bad packets, which OpenCV reports as it does the end.
+	grabAttempts = 64
+	// seekLead is how many frames early OpenCV starts a seek, and one for rounding.
+	seekLead = 17
+)
+
+// grab decodes the next frame without converting it, and sets v.now.
+func (v *Video) grab() bool {
+	before := v.capture.Get(gocv.VideoCapturePosFrames)
+	for range grabAttempts {
+		if v.capture.Grab(1) == nil && v.capture.Get(gocv.VideoCapturePosFrames) != before {
+			v.tick(v.capture.Get(gocv.VideoCapturePosMsec) / 1000)
+			return true
+		}
+	}
+	return false
+}
+
+func (v *Video) tick(stamp float64) {
+	v.serial++
+	v.previous = v.now
+	switch {
+	case math.IsNaN(v.origin):
+		v.origin, v.now = stamp, 0
+	case !math.IsInf(v.now, 0) && (v.timeline.untimed || stamp-v.origin <= v.now):
+		// The frames that a decoder flushes at the end of an AVI have no time, for one.
+		v.now += v.interval
+	default:
+		v.now = stamp - v.origin
+	}
+}
+
+// advance grabs the next frame or, where that saves work, a later one that is still before target.
+func (v *Video) advance(target float64) (bool, error) {
+	if !v.seekable || math.IsNaN(v.origin) || target == v.consideredTarget {
+		return v.grab(), nil
+	}
+	v.consideredTarget = target
+	lead := seekLead / v.capture.Get(gocv.VideoCaptureFPS)
+	if target-v.now < 4*lead {
+		return v.grab(), nil
+	}
+	key, found := v.keyFrameBefore(target - 2*lead)
+	if !found || key < v.now+lead {
+		return v.grab(), nil
+	}
+	// OpenCV counts frames from where it lands, which overshoots when the rate varies.
+	for early := 0.0; early < 30; early = 2*early + 2 {
+		v.capture.Set(gocv.VideoCapturePosMsec, 1000*max(key+lead-early, 0))
+		v.now = math.Inf(-1)
+		if v.grab() && v.now > 0 && v.now < target-v.interval {
+			return true, nil
+		}
+	}
+	v.seekable = false
+	if err := v.rewind(); err != nil {
+		return false, err
+	}
+	return v.grab(), nil
+}
+
+func (v *Video) keyFrameBefore(time float64) (key float64, found bool) {
+	if !v.demuxer.seek(v.timeline.first + time) {
+		return 0, false
+	}
+	for {
+		p, ok := v.demuxer.read()
+		if !ok || p.video {
+			return min(p.shown-v.timeline.first, time), ok && !math.IsNaN(p.shown)
+		}
+	}
+}

@@ -1,0 +1,10 @@
+#include <opencv2/core/utils/logger.hpp>
+extern "C" {
+#include <libavutil/log.h>
+}
+
+// OpenCV resets FFmpeg's log level at every open, but leaves its callback alone.
+extern "C" void actionrec_silence_decoders(void) {
+    av_log_set_callback([](void *, int, const char *, va_list) {});
+    cv::utils::logging::setLogLevel(cv::utils::logging::LOG_LEVEL_SILENT);
+}

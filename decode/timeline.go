@@ -1,0 +1,139 @@
+package decode
+
+import (
+	"fmt"
+	"math"
+	"slices"
+)
+
+// headFrames is how many frames the frame rate is measured on. A shorter clip is read whole.
+const headFrames = 500
+
+// A timeline is what a file's timestamps say, whatever its header claims.
+type timeline struct {
+	frames      int     // seen by the scan
+	first, last float64 // when the first and last frames are shown
+	end         float64 // when the last packet of any stream ends
+	longestGap  float64
+	interval    float64 // median time between frames, or 0 if unknown
+	partial     bool    // the scan skipped ahead
+	// untimed means that timestamps are absent or start again, so frames must be counted.
+	untimed bool
+
+	head        []float64
+	stated      float64 // a frame's duration according to its packet
+	lastDecoded float64
+	started     bool
+}
+
+// measure reads the start and the end of a file, and all of it unless those bear out its header.
+func measure(path string) (*demuxer, timeline, error) {
+	d, t, err := scan(path, true)
+	if err == nil && d == nil {
+		d, t, err = scan(path, false)
+	}
+	return d, t, err
+}
+
+// scan returns no demuxer if it skipped ahead and the header proved wrong.
+func scan(path string, maySkip bool) (*demuxer, timeline, error) {
+	d, err := openDemuxer(path)
+	if err != nil {
+		return nil, timeline{}, err
+	}
+	t := timeline{first: math.Inf(1), last: math.Inf(-1), untimed: !d.hasTimestamps()}
+	for d.video != nil || d.mayRevealVideo() {
+		p, ok := d.read()
+		if !ok {
+			break
+		}
+		t.add(p)
+		if maySkip && t.frames == headFrames {
+			maySkip = false
+			if declared, _ := d.declaredDuration(); declared > t.last-t.first && !t.untimed {
+				d.seek(t.first + declared)
+				t.partial, t.lastDecoded = true, math.NaN()
+			}
+		}
+	}
+	t.findInterval()
+	if t.partial {
+		if declared, _ := d.declaredDuration(); t.untimed || t.frames == headFrames || t.fallsShortOf(declared) {
+			d.close()
+			return nil, timeline{}, nil
+		}
+	}
+	if err := t.check(d); err != nil {
+		d.close()
+		return nil, timeline{}, err
+	}
+	return d, t, nil
+}
+
+func (t *timeline) add(p packet) {
+	if end := p.shown + p.duration; end > t.end {
+		t.end = end
+	}
+	// Nothing before the first key frame can be decoded.
+	t.started = t.started || (p.video && p.key)
+	if !p.video || p.hidden || !t.started {
+		return
+	}
+	t.frames++
+	t.stated = p.duration
+	if math.IsNaN(p.shown) {
+		return
+	}
+	t.first, t.last = min(t.first, p.shown), max(t.last, p.shown)
+	if len(t.head) < headFrames {
+		t.head = append(t.head, p.shown)
+	}
+	if gap := p.decoded - t.lastDecoded; len(t.head) > 1 && !math.IsNaN(gap) {
+		t.longestGap = max(t.longestGap, gap)
+		t.untimed = t.untimed || gap < -1
+	}
+	t.lastDecoded = p.decoded
+}
+
+func (t *timeline) findInterval() {
+	slices.Sort(t.head)
+	var gaps []float64
+	for i := 1; i < len(t.head); i++ {
+		if gap := t.head[i] - t.head[i-1]; gap > 0 {
+			gaps = append(gaps, gap)
+		}
+	}
+	if len(gaps) == 0 {
+		t.untimed, t.interval = true, t.stated
+		return
+	}
+	slices.Sort(gaps)
+	t.interval = gaps[len(gaps)/2]
+}
+
+// fallsShortOf allows for headers that count a few frames too many, and for a
+// variable-rate recording whose last frame is held with no duration of its own.
+func (t *timeline) fallsShortOf(duration float64) bool {
+	return duration-(t.end-min(t.first, 0)) > max(0.3, 0.05*duration, 2*t.longestGap)
+}
+
+func (t *timeline) check(d *demuxer) error {
+	switch {
+	case d.video == nil && d.audio:
+		return ErrAudioOnly
+	case d.video == nil:
+		return fmt.Errorf("%w: it has no video stream", ErrNotVideo)
+	}
+	if declared, binding := d.declaredDuration(); binding && t.fallsShortOf(declared) {
+		return fmt.Errorf("%w: it ends at %.1f s of the %.1f s that it declares", ErrTruncated, t.end, declared)
+	}
+	switch t.frames {
+	case 0:
+		return fmt.Errorf("%w: its video stream has no complete frame", ErrDamaged)
+	case 1:
+		return errStill
+	}
+	return d.sizes.err
+}
+
+var errStill = fmt.Errorf("%w: it is a single picture, and motion needs two frames", ErrNotVideo)

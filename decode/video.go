@@ -1,0 +1,175 @@
+package decode
+
+import (
+	"errors"
+	"fmt"
+	"io/fs"
+	"math"
+	"os"
+
+	"gocv.io/x/gocv"
+)
+
+// Limits on a frame, well above 8K and the widest panoramas.
+const (
+	MaxPixels = 8192 * 8192
+	MaxAspect = 20
+)
+
+// OpenCV properties that gocv does not name.
+const (
+	propertyAutoRotate gocv.VideoCaptureProperties = 49
+	propertyThreads    gocv.VideoCaptureProperties = 70
+)
+
+// A Video is an open file. It serves one goroutine at a time.
+type Video struct {
+	path    string
+	file    *os.File
+	demuxer *demuxer
+	capture *gocv.VideoCapture
+	threads int
+
+	timeline timeline
+	span     float64 // from the first frame to the last
+	interval float64 // usual time between frames
+	aspect   float64 // width over height, upright and with square pixels
+	upright  orientation
+	seekable bool
+
+	origin        float64 // OpenCV's time of the first frame
+	now, previous float64 // times of the frame just grabbed, and of the one before
+	serial        int     // counts grabs, so that it names a frame
+
+	consideredTarget float64 // the last time that a seek was weighed for
+}
+
+// Open checks a file and prepares to decode it on at most the given number of threads.
+// The path is only ever a file's name, never a URL, a pattern or a camera.
+// Errors start with the path.
+func Open(path string, threads int) (*Video, error) {
+	setUpNative()
+	v := &Video{path: path, threads: threads}
+	if err := v.open(); err != nil {
+		v.Close()
+		return nil, v.named(err)
+	}
+	return v, nil
+}
+
+func (v *Video) named(err error) error {
+	if pathError, ok := errors.AsType[*fs.PathError](err); ok {
+		err = pathError.Err
+	}
+	return fmt.Errorf("%s: %w", v.path, err)
+}
+
+func (v *Video) open() error {
+	info, err := os.Stat(v.path)
+	switch {
+	case err != nil:
+		return err
+	case info.IsDir():
+		return fmt.Errorf("%w: it is a folder", ErrNotVideo)
+	case !info.Mode().IsRegular():
+		return fmt.Errorf("%w: it is a pipe or a device, and not a file", ErrNotVideo)
+	case info.Size() == 0:
+		return ErrEmpty
+	}
+	if v.file, err = os.Open(v.path); err != nil {
+		return err
+	}
+	if v.demuxer, v.timeline, err = measure(v.nativeName()); err != nil {
+		return err
+	}
+	width, height := v.demuxer.declaredSize()
+	if err := checkSize(width, height); err != nil {
+		return err
+	}
+	// Threads cost more than they save on small frames, and each holds frames of its own.
+	v.threads = max(min(v.threads, 4), 1)
+	if width > 0 && width*height < 400*300 {
+		v.threads = 1
+	}
+	if err := v.rewind(); err != nil {
+		return err
+	}
+	v.measureTime()
+	return v.measureShape()
+}
+
+// nativeName hides the user's name for the file from libraries that would interpret it.
+func (v *Video) nativeName() string { return fmt.Sprint("/dev/fd/", v.file.Fd()) }
+
+func checkSize(width, height int) error {
+	if width*height > MaxPixels {
+		return fmt.Errorf("%w: frames are %dx%d, and the limit is %d megapixels", ErrTooLarge, width, height, MaxPixels/1_000_000)
+	}
+	return nil
+}
+
+// rewind starts a new decoder before the first frame.
+func (v *Video) rewind() (err error) {
+	if v.capture != nil {
+		v.capture.Close()
+	}
+	v.capture, err = gocv.VideoCaptureFileWithAPIParams(v.nativeName(), gocv.VideoCaptureFFmpeg,
+		[]gocv.VideoCaptureProperties{propertyThreads, gocv.VideoCaptureProperties(v.threads)})
+	if err != nil {
+		return fmt.Errorf("%w or %w: its video (codec %s) cannot be decoded", ErrDamaged, ErrUnsupported, v.demuxer.codec())
+	}
+	// Rotating is cheaper after resizing.
+	v.capture.Set(propertyAutoRotate, 0)
+	v.origin, v.now = math.NaN(), math.Inf(-1)
+	return nil
+}
+
+func (v *Video) measureTime() {
+	rate := v.capture.Get(gocv.VideoCaptureFPS)
+	v.interval, v.span = v.timeline.interval, v.timeline.last-v.timeline.first
+	if !(v.interval > 0) {
+		v.interval = 1.0 / 25 // as players assume
+	}
+	if v.timeline.untimed {
+		v.span = float64(v.timeline.frames-1) * v.interval
+		return
+	}
+	// OpenCV seeks by its own count and rate, and goes astray where they are absent.
+	v.seekable = v.capture.Get(gocv.VideoCaptureFrameCount)/rate > 0.9*v.span
+}
+
+func (v *Video) measureShape() error {
+	width, height := v.capture.Get(gocv.VideoCaptureFrameWidth), v.capture.Get(gocv.VideoCaptureFrameHeight)
+	if width < 1 || height < 1 {
+		return fmt.Errorf("%w: its frames have no size", ErrDamaged)
+	}
+	v.aspect = width / height
+	across, down := v.capture.Get(gocv.VideoCaptureSarNumerator), v.capture.Get(gocv.VideoCaptureSarDenominator)
+	if across > 0 && down > 0 {
+		v.aspect *= across / down
+	}
+	if v.upright = v.demuxer.orientation(); v.upright.transpose {
+		v.aspect = 1 / v.aspect
+	}
+	if ratio := max(v.aspect, 1/v.aspect); ratio > MaxAspect {
+		return fmt.Errorf("%w: one side of its frames is %.0f times the other, and the limit is %d", ErrTooLarge, ratio, MaxAspect)
+	}
+	return checkSize(int(width), int(height))
+}
+
+// Duration returns the length in seconds, as measured from the timestamps.
+func (v *Video) Duration() float64 { return v.span + v.interval }
+
+// Close frees the decoder and the file.
+func (v *Video) Close() {
+	if v.capture != nil {
+		v.capture.Close()
+	}
+	if v.demuxer != nil {
+		v.demuxer.close()
+	}
+	if v.file != nil {
+		v.file.Close()
+	}
+	v.capture, v.demuxer, v.file = nil, nil, nil
+}
