@@ -13,7 +13,7 @@ import (
 	"path/filepath"
 	"time"
 
-	"github.com/google/renameio/v2"
+	"actionrec/internal/atomicfile"
 )
 
 // A Meter returns a writer that is shown the bytes of a download as they arrive.
@@ -47,30 +47,25 @@ func File(ctx context.Context, url, digest, path string, meter Meter) error {
 		return fmt.Errorf("%s: %s", where, response.Status)
 	}
 
-	dir := filepath.Dir(path)
-	if err := os.MkdirAll(dir, 0o777); err != nil {
+	if err := os.MkdirAll(filepath.Dir(path), 0o777); err != nil {
 		return err
 	}
-	partial, err := renameio.NewPendingFile(path, renameio.WithTempDir(dir), renameio.WithPermissions(0o666))
-	if err != nil {
-		return err
-	}
-	defer partial.Cleanup()
-
-	hash := sha256.New()
-	sinks := []io.Writer{partial, hash, dog}
-	if meter != nil {
-		shown := meter(response.ContentLength)
-		defer shown.Close()
-		sinks = append(sinks, shown)
-	}
-	if _, err := io.Copy(io.MultiWriter(sinks...), response.Body); err != nil {
-		return fmt.Errorf("%s: %w", where, err)
-	}
-	if got := hex.EncodeToString(hash.Sum(nil)); digest != "" && got != digest {
-		return fmt.Errorf("%s: wrong checksum: SHA-256 is %s, expected %s", where, got, digest)
-	}
-	return partial.CloseAtomicallyReplace()
+	return atomicfile.Write(path, func(partial io.Writer) error {
+		hash := sha256.New()
+		sinks := []io.Writer{partial, hash, dog}
+		if meter != nil {
+			shown := meter(response.ContentLength)
+			defer shown.Close()
+			sinks = append(sinks, shown)
+		}
+		if _, err := io.Copy(io.MultiWriter(sinks...), response.Body); err != nil {
+			return fmt.Errorf("%s: %w", where, err)
+		}
+		if got := hex.EncodeToString(hash.Sum(nil)); digest != "" && got != digest {
+			return fmt.Errorf("%s: wrong checksum: SHA-256 is %s, expected %s", where, got, digest)
+		}
+		return nil
+	})
 }
 
 type watchdog struct{ *time.Timer }

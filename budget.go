@@ -1,0 +1,43 @@
+package actionrec
+
+import (
+	"image"
+	"runtime"
+
+	"actionrec/cnn"
+	"actionrec/flow"
+)
+
+// A budget holds one worker for each thread. Whatever computes holds a worker while it
+// does, and never while it waits, so one video and many videos both fill the threads.
+type budget chan *worker
+
+// A worker is the right to use a thread, and that thread's buffers.
+type worker struct {
+	solver *flow.Solver
+	images [2]cnn.Image
+}
+
+func newBudget(threads int) budget {
+	if threads <= 0 {
+		threads = runtime.GOMAXPROCS(0)
+	}
+	b := make(budget, threads)
+	for range threads {
+		b <- &worker{}
+	}
+	return b
+}
+
+func (b budget) do(work func(*worker) error) error {
+	w := <-b
+	defer func() { b <- w }()
+	return work(w)
+}
+
+func (w *worker) solverFor(params flow.Params, size image.Point) (_ *flow.Solver, err error) {
+	if w.solver == nil || w.solver.Size() != size {
+		w.solver, err = flow.NewSolver(params, size.X, size.Y)
+	}
+	return w.solver, err
+}

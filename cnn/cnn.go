@@ -1,0 +1,115 @@
+// Package cnn runs an ONNX network on frames or flow stacks.
+package cnn
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+	"sync"
+
+	ort "github.com/yalue/onnxruntime_go"
+)
+
+// library is found as the binary's other libraries are, through its run path.
+const library = "libonnxruntime.so.1"
+
+var start = sync.OnceValue(func() error {
+	if ort.IsInitialized() {
+		return nil
+	}
+	ort.SetSharedLibraryPath(library)
+	if err := ort.InitializeEnvironment(ort.WithLogLevelFatal()); err != nil {
+		return fmt.Errorf("cannot start ONNX Runtime (`make build` installs it): %w", err)
+	}
+	return nil
+})
+
+// A Net is a loaded network. Each run stays on its caller's thread, so the caller
+// owns the thread budget and results cannot depend on it. Runs may be concurrent.
+type Net struct {
+	session *ort.DynamicAdvancedSession
+	outputs int
+}
+
+// Open loads an ONNX file, to feed the named input and read the named outputs.
+func Open(path, input string, outputs []string) (*Net, error) {
+	options, err := newOptions()
+	if err != nil {
+		return nil, err
+	}
+	defer options.Destroy()
+	session, err := ort.NewDynamicAdvancedSession(path, []string{input}, outputs, options)
+	if err != nil {
+		return nil, err
+	}
+	return &Net{session, len(outputs)}, nil
+}
+
+func newOptions() (*ort.SessionOptions, error) {
+	if err := start(); err != nil {
+		return nil, err
+	}
+	options, err := ort.NewSessionOptions()
+	if err != nil {
+		return nil, err
+	}
+	if err := errors.Join(options.SetIntraOpNumThreads(1), options.SetInterOpNumThreads(1)); err != nil {
+		return nil, errors.Join(err, options.Destroy())
+	}
+	return options, nil
+}
+
+// Run returns each output for one image, flattened.
+func (n *Net) Run(image *Image) ([][]float32, error) {
+	input, err := ort.NewTensor(ort.NewShape(1, int64(image.Channels), int64(image.Height), int64(image.Width)), image.Values)
+	if err != nil {
+		return nil, err
+	}
+	defer input.Destroy()
+	outputs := make([]ort.Value, n.outputs)
+	if err := n.session.Run([]ort.Value{input}, outputs); err != nil {
+		return nil, err
+	}
+	features := make([][]float32, n.outputs)
+	for i, output := range outputs {
+		if tensor, ok := output.(*ort.Tensor[float32]); ok {
+			features[i] = slices.Clone(tensor.GetData())
+		} else {
+			err = errors.New("a layer is not a tensor of 32-bit floats")
+		}
+		err = errors.Join(err, output.Destroy())
+	}
+	return features, err
+}
+
+// Close frees the network. No run may be under way.
+func (n *Net) Close() { _ = n.session.Destroy() }
+
+// A Signature is what an ONNX file takes and gives. Sizes that it leaves open are zero.
+type Signature struct {
+	Input                   string
+	Channels, Height, Width int
+	Outputs                 []string
+}
+
+// Inspect reads the signature of a network that takes one batch of images.
+func Inspect(path string) (Signature, error) {
+	options, err := newOptions()
+	if err != nil {
+		return Signature{}, err
+	}
+	defer options.Destroy()
+	inputs, outputs, err := ort.GetInputOutputInfoWithOptions(path, options)
+	if err != nil {
+		return Signature{}, err
+	}
+	if len(inputs) != 1 || len(inputs[0].Dimensions) != 4 || inputs[0].Dimensions[0] > 1 || inputs[0].DataType != ort.TensorElementDataTypeFloat {
+		return Signature{}, fmt.Errorf("it must take one float32 tensor of shape [1 or any, channels, height, width], but takes %v", inputs)
+	}
+	size := func(axis int) int { return int(max(inputs[0].Dimensions[axis], 0)) }
+	s := Signature{Input: inputs[0].Name, Channels: size(1), Height: size(2), Width: size(3)}
+	for _, output := range outputs {
+		s.Outputs = append(s.Outputs, output.Name)
+	}
+	return s, nil
+}

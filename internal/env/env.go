@@ -1,0 +1,48 @@
+// Package env reads every environment variable that the product honours.
+package env
+
+import (
+	"cmp"
+	"fmt"
+	"os"
+	"os/user"
+	"path/filepath"
+	"slices"
+	"strings"
+)
+
+// Help describes the variables.
+const Help = `ACTIONREC_CACHE   folder for downloads and built graphs (default ~/.cache/actionrec)
+ACTIONREC_MODELS  folder for network weights (default: models, in the cache)
+HF_ENDPOINT       mirror to download weights from (default https://huggingface.co)
+HF_HUB_OFFLINE    1 forbids downloads`
+
+// Cache returns the folder for files that can be made again.
+func Cache() (string, error) {
+	if dir := os.Getenv("ACTIONREC_CACHE"); dir != "" {
+		return dir, nil
+	}
+	dir, err := os.UserCacheDir()
+	if err != nil {
+		// Services and `env -i` have no HOME, but their user still has a home.
+		account, lookupErr := user.Current()
+		if lookupErr != nil {
+			return "", fmt.Errorf("no cache folder (%w): set ACTIONREC_CACHE", err)
+		}
+		dir = filepath.Join(account.HomeDir, ".cache")
+	}
+	return filepath.Join(dir, "actionrec"), nil
+}
+
+// Models returns the folder that the user chose for weights, if any.
+func Models() string { return os.Getenv("ACTIONREC_MODELS") }
+
+// Hub returns the address that weights are downloaded from.
+func Hub() string {
+	return strings.TrimRight(cmp.Or(os.Getenv("HF_ENDPOINT"), "https://huggingface.co"), "/")
+}
+
+// Offline reports whether downloads are forbidden, by the words that Hugging Face's client accepts.
+func Offline() bool {
+	return slices.Contains([]string{"1", "on", "yes", "true"}, strings.ToLower(os.Getenv("HF_HUB_OFFLINE")))
+}

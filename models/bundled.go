@@ -1,0 +1,27 @@
+package models
+
+import (
+	_ "embed"
+	"encoding/json"
+)
+
+// Bundled is the file of the model that knows 20 actions of UCF101. `make bundled` trains it.
+//
+//go:embed ucf20.model
+var Bundled string
+
+//go:embed ranges.json
+var measuredRanges []byte
+
+// MeasuredRanges returns the ranges that `make ranges` measured for a built-in
+// network on one kind of input, or nil if there are none.
+func MeasuredRanges(network, input string) Ranges {
+	var all map[string]Ranges
+	if err := json.Unmarshal(measuredRanges, &all); err != nil {
+		panic("models: ranges.json: " + err.Error())
+	}
+	return all[RangesKey(network, input)]
+}
+
+// RangesKey names an entry of ranges.json.
+func RangesKey(network, input string) string { return network + " " + input }

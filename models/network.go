@@ -1,0 +1,116 @@
+// Package models knows which networks exist. It fetches and checks their weights,
+// builds ONNX graphs from them, and holds the bundled classifier. It needs no native library.
+package models
+
+import (
+	"errors"
+	"fmt"
+	"regexp"
+	"slices"
+)
+
+// The formats of weights.
+const (
+	Safetensors = "safetensors" // a ResNet or a VGG-16, with timm's or torchvision's tensor names
+	ONNX        = "onnx"        // any graph that takes one batch of float images
+)
+
+// GraphInput names the input of every graph built from safetensors.
+const GraphInput = "input"
+
+// A Network is a set of weights, and the way to feed them.
+type Network struct {
+	Name     string
+	Imported bool `json:",omitempty"`
+	Format   string
+	Digest   string   // SHA-256 of the weights, in hex
+	Input    string   // name of the input tensor
+	Layers   []string // those that can be read, the default first
+
+	Channels int
+	// Width and Height are zero where the network takes any size.
+	Width, Height int `json:",omitempty"`
+	// Each channel's values, from 0 to 255, become (value - Mean) / Std.
+	// Both have one number for all channels, or one for each.
+	Mean, Std []float32
+	BGR       bool `json:",omitempty"`
+}
+
+// A Listing is a network that can be downloaded.
+type Listing struct {
+	Network
+	Repository string // on huggingface.co
+	Megabytes  int
+}
+
+func listing(name, repository string, megabytes int, digest string, layers []string, side int) Listing {
+	return Listing{Network{
+		Name: name, Format: Safetensors, Digest: digest, Input: GraphInput, Layers: layers,
+		Channels: 3, Width: side, Height: side, Mean: ImageNetMean(), Std: ImageNetStd(),
+	}, repository, megabytes}
+}
+
+// ImageNetMean returns the usual mean of red, green and blue, from 0 to 255.
+func ImageNetMean() []float32 { return []float32{123.675, 116.28, 103.53} }
+
+// ImageNetStd returns the deviations that go with [ImageNetMean].
+func ImageNetStd() []float32 { return []float32{58.395, 57.12, 57.375} }
+
+// Catalogue lists the networks that can be downloaded.
+func Catalogue() []Listing {
+	return []Listing{
+		listing("resnet18", "timm/resnet18.a1_in1k", 47, "80c49dee3da4822c009c5a7fe591e9223c5a2cfcf95a4067ca4dfb5a7b89c612", resnetLayers(), 0),
+		listing("resnet50", "timm/resnet50.tv_in1k", 102, "5d061a3c593d795bfe682d9b152bafbcf550579873492def3515b46db1189888", resnetLayers(), 0),
+		// No digest is known for this one. Store.Find takes that of the first download.
+		listing("resnet152", "timm/resnet152.tv_in1k", 241, "", resnetLayers(), 0),
+		listing("vgg16", "timm/vgg16.tv_in1k", 553, "57b026918159a6bf9faf8405c3a551903768e7138989d9c6224a14227203fad8", vggLayers(), vggSide),
+	}
+}
+
+// Listed finds a network of the catalogue.
+func Listed(name string) (Listing, bool) {
+	all := Catalogue()
+	if i := slices.IndexFunc(all, func(l Listing) bool { return l.Name == name }); i >= 0 {
+		return all[i], true
+	}
+	return Listing{}, false
+}
+
+// Names and digests become file names.
+var (
+	validName   = regexp.MustCompile(`^[\pL\pN][\pL\pN\pM._-]{0,63}$`)
+	validDigest = regexp.MustCompile(`^[0-9a-f]{64}$`)
+)
+
+// MaxChannels allows stacks of 64 pairs.
+const MaxChannels = 128
+
+// Validate reports a description that cannot be run.
+func (n Network) Validate() error {
+	_, listed := Listed(n.Name)
+	fits := func(values []float32) bool { return len(values) == 1 || len(values) == n.Channels }
+	var err error
+	switch {
+	case !validName.MatchString(n.Name):
+		err = errors.New("a name is at most 64 letters, digits, dots, dashes and underscores, and starts with a letter or digit")
+	case n.Imported && listed:
+		err = errors.New("a built-in network has that name")
+	case !n.Imported && !listed:
+		err = errors.New("this release has no such network")
+	case !validDigest.MatchString(n.Digest) || (n.Format != Safetensors && n.Format != ONNX):
+		err = errors.New("its digest or format is not valid")
+	case len(n.Layers) == 0:
+		err = errors.New("it has no layer to read")
+	case n.Channels < 1 || n.Channels > MaxChannels:
+		err = fmt.Errorf("it has %d input channels, and the limit is %d", n.Channels, MaxChannels)
+	case n.Width < 0 || n.Height < 0 || (n.Width == 0) != (n.Height == 0):
+		err = errors.New("its input needs both a width and a height, or neither")
+	case !fits(n.Mean) || !fits(n.Std):
+		err = fmt.Errorf("the mean and the deviation each need 1 number or %d", n.Channels)
+	case !(slices.Min(n.Std) > 0):
+		err = errors.New("the deviation must be above zero")
+	default:
+		return nil
+	}
+	return fmt.Errorf("network %q: %w", n.Name, err)
+}

@@ -1,0 +1,196 @@
+package models
+
+import (
+	"cmp"
+	"context"
+	"crypto/sha256"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"sync"
+
+	"actionrec/internal/atomicfile"
+	"actionrec/internal/env"
+	"actionrec/internal/fetch"
+	"actionrec/internal/onnx"
+)
+
+// A Store keeps weights, and the graphs built from them. The zero value follows
+// ACTIONREC_MODELS, ACTIONREC_CACHE, HF_ENDPOINT and HF_HUB_OFFLINE.
+type Store struct {
+	// Dir holds weights: those of the catalogue as REPOSITORY/model.safetensors, and imported ones under imported/.
+	Dir string
+	// Cache holds built graphs.
+	Cache string
+	// Progress, if set, returns a writer that is shown a download's bytes. The size is -1 when unknown.
+	Progress func(name string, size int64) io.WriteCloser
+}
+
+func (s Store) cache() (string, error) {
+	if s.Cache != "" {
+		return s.Cache, nil
+	}
+	return env.Cache()
+}
+
+// Folder returns where the weights are kept.
+func (s Store) Folder() (string, error) {
+	if dir := cmp.Or(s.Dir, env.Models()); dir != "" {
+		return filepath.Clean(dir), nil
+	}
+	cache, err := s.cache()
+	return filepath.Join(cache, "models"), err
+}
+
+// Path returns where a network's weights are, or would be.
+func (s Store) Path(n Network) (string, error) {
+	dir, err := s.Folder()
+	if n.Imported {
+		// By digest, so that importing a name again leaves older models working.
+		return filepath.Join(dir, "imported", n.Digest+"."+n.Format), err
+	}
+	listed, _ := Listed(n.Name)
+	return filepath.Join(dir, listed.Repository, "model.safetensors"), err
+}
+
+// downloading lets one download run at a time, so that two streams of one network fetch it once.
+var downloading sync.Mutex
+
+// Weights returns a network's file, downloaded if need be, and checked against its digest if it has one.
+func (s Store) Weights(ctx context.Context, n Network) ([]byte, error) {
+	path, err := s.Path(n)
+	if err != nil {
+		return nil, err
+	}
+	downloading.Lock()
+	if _, err = os.Stat(path); errors.Is(err, fs.ErrNotExist) {
+		err = s.download(ctx, n, path)
+	}
+	downloading.Unlock()
+	if err != nil {
+		return nil, err
+	}
+	data, err := os.ReadFile(path)
+	if err != nil {
+		return nil, err
+	}
+	if got := digestOf(data); n.Digest != "" && got != n.Digest {
+		return nil, fmt.Errorf("%s: damaged, or not the weights of %s (SHA-256 %.12s, expected %.12s); remove it and try again", path, n.Name, got, n.Digest)
+	}
+	return data, nil
+}
+
+func digestOf(data []byte) string { return fmt.Sprintf("%x", sha256.Sum256(data)) }
+
+func (s Store) download(ctx context.Context, n Network, path string) error {
+	if n.Imported {
+		return fmt.Errorf("network %s is not in %s: add the file whose SHA-256 is %s with `actionrec models import`", n.Name, filepath.Dir(path), n.Digest)
+	}
+	if env.Offline() {
+		return fmt.Errorf("%s is missing and HF_HUB_OFFLINE is set: run `actionrec models pull %s` when online, or copy the file there", path, n.Name)
+	}
+	var meter fetch.Meter
+	if s.Progress != nil {
+		meter = func(size int64) io.WriteCloser { return s.Progress(n.Name, size) }
+	}
+	listed, _ := Listed(n.Name)
+	if err := fetch.File(ctx, env.Hub()+"/"+listed.Repository+"/resolve/main/model.safetensors", n.Digest, path, meter); err != nil {
+		return fmt.Errorf("cannot download %s to %s: %w", n.Name, path, err)
+	}
+	return nil
+}
+
+// Find returns the built-in or imported network of that name. A built-in one with
+// no pinned digest is downloaded first, and gets the digest of what arrived.
+func (s Store) Find(ctx context.Context, name string) (Network, error) {
+	listed, ok := Listed(name)
+	if !ok {
+		return s.findImported(name)
+	}
+	if listed.Digest == "" {
+		data, err := s.Weights(ctx, listed.Network)
+		if err != nil {
+			return Network{}, err
+		}
+		listed.Digest = digestOf(data)
+	}
+	return listed.Network, nil
+}
+
+// graphVersion changes whenever the builder's output does, which retires cached graphs.
+const graphVersion = 1
+
+// Graph returns the path of an ONNX file whose outputs are the given layers, building it
+// on first use. With ranges the graph is 8-bit, and without them float.
+func (s Store) Graph(ctx context.Context, n Network, layers []string, ranges Ranges) (string, error) {
+	cache, err := s.cache()
+	if err != nil {
+		return "", err
+	}
+	key, err := json.Marshal([]any{graphVersion, n.Digest, n.Channels, layers, ranges})
+	if err != nil {
+		return "", err
+	}
+	path := filepath.Join(cache, "graphs", fmt.Sprintf("%s-%.16s.onnx", n.Name, digestOf(key)))
+	if _, err := os.Stat(path); err == nil {
+		return path, nil
+	}
+	data, err := s.Weights(ctx, n)
+	if err != nil {
+		return "", err
+	}
+	if err := os.MkdirAll(filepath.Dir(path), 0o777); err != nil {
+		return "", err
+	}
+	err = atomicfile.Write(path, func(out io.Writer) error { return WriteGraph(out, data, n, layers, ranges) })
+	if err != nil {
+		return "", fmt.Errorf("network %s: %w", n.Name, err)
+	}
+	return path, nil
+}
+
+// WriteGraph writes what [Store.Graph] caches, given the file of the network's weights.
+func WriteGraph(out io.Writer, file []byte, n Network, layers []string, ranges Ranges) error {
+	if n.Format == Safetensors {
+		w, err := parseWeights(file)
+		if err == nil {
+			_, err = build(out, w, n.Channels, layers, ranges)
+		}
+		return err
+	}
+	if _, err := out.Write(file); err != nil {
+		return err
+	}
+	// A copy can be an output whether or not its source already is one.
+	graph := onnx.Extend(out)
+	for _, layer := range layers {
+		graph.Output(graph.Node("Identity", n.Output(layer), []string{layer}))
+	}
+	return graph.Flush()
+}
+
+// Output returns the name of a layer in the network's graphs.
+func (n Network) Output(layer string) string {
+	if n.Format == ONNX {
+		return "actionrec/" + layer
+	}
+	return layer
+}
+
+// Activations lists the tensors whose [Ranges] an 8-bit graph of all a network's layers needs.
+// [Store.Graph] takes their names as it does layers.
+func (s Store) Activations(ctx context.Context, n Network) ([]string, error) {
+	data, err := s.Weights(ctx, n)
+	if err != nil {
+		return nil, err
+	}
+	w, err := parseWeights(data)
+	if err != nil {
+		return nil, err
+	}
+	return build(io.Discard, w, n.Channels, n.Layers, nil)
+}

@@ -1,0 +1,101 @@
+package actionrec
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"math"
+	"os"
+	"slices"
+	"sync"
+
+	"actionrec/cnn"
+	"actionrec/models"
+)
+
+// A lazyNet is a stream's network, loaded while the first video decodes.
+type lazyNet struct {
+	stream Stream
+	store  models.Store
+	budget budget
+
+	loading sync.Mutex
+	net     *cnn.Net
+	// failure is the last load's error. It stands for the calls that share that
+	// load's context, and a call with another context tries again.
+	failure error
+	failed  context.Context
+}
+
+func (n *lazyNet) load(ctx context.Context) error {
+	n.loading.Lock()
+	defer n.loading.Unlock()
+	if n.net == nil && n.failed != ctx {
+		n.failed, n.failure = ctx, n.budget.do(func(*worker) error { return n.open(ctx) })
+	}
+	return n.failure
+}
+
+func (n *lazyNet) open(ctx context.Context) error {
+	s := &n.stream
+	for rebuilt := false; ; rebuilt = true {
+		path, err := n.store.Graph(ctx, s.Network, []string{s.Layer}, s.Ranges)
+		if err != nil {
+			return err
+		}
+		if n.net, err = cnn.Open(path, s.Network.Input, []string{s.Network.Output(s.Layer)}); err == nil {
+			return nil
+		}
+		// The cached graph may be damaged, and can be built again.
+		if rebuilt || os.Remove(path) != nil {
+			return fmt.Errorf("network %s: %w", s.Network.Name, err)
+		}
+	}
+}
+
+func (n *lazyNet) run(ctx context.Context, f *FlowRecipe, m moment) (features []float32, err error) {
+	if err := n.load(ctx); err != nil {
+		return nil, err
+	}
+	err = n.budget.do(func(w *worker) error {
+		if err := ctx.Err(); err != nil {
+			return err
+		}
+		features, err = runLayer(n.net, n.stream.input(w, f, m))
+		if err != nil {
+			return fmt.Errorf("network %s: %w", n.stream.Network.Name, err)
+		}
+		return nil
+	})
+	return features, err
+}
+
+// MaxFeatures is the most values that a layer may have: ten times VGG's pool5.
+const MaxFeatures = 1 << 18
+
+func runLayer(net *cnn.Net, input *cnn.Image) ([]float32, error) {
+	outputs, err := net.Run(input)
+	if err != nil {
+		return nil, err
+	}
+	if n := len(outputs[0]); n == 0 || n > MaxFeatures {
+		return nil, fmt.Errorf("its layer has %d values, and must have 1 to %d", n, MaxFeatures)
+	}
+	if !finite(outputs[0]) {
+		return nil, errors.New("its layer holds values that are not finite")
+	}
+	return outputs[0], nil
+}
+
+func finite(values []float32) bool {
+	return !slices.ContainsFunc(values, func(v float32) bool { return !(max(v, -v) <= math.MaxFloat32) })
+}
+
+func (n *lazyNet) close() {
+	n.loading.Lock()
+	defer n.loading.Unlock()
+	if n.net != nil {
+		n.net.Close()
+	}
+	n.net, n.failed = nil, nil
+}

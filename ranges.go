@@ -1,0 +1,63 @@
+package actionrec
+
+import (
+	"context"
+	"slices"
+
+	"actionrec/cnn"
+	"actionrec/decode"
+	"actionrec/models"
+)
+
+// MeasureRanges runs a recipe's first stream in float on some videos, and returns
+// ranges for running it in 8 bits: each activation's extremes, averaged over the samples.
+// The average ignores the rare outlier that would coarsen every other value.
+func MeasureRanges(ctx context.Context, recipe Recipe, videos []string, store models.Store) (models.Ranges, error) {
+	if err := recipe.Validate(); err != nil {
+		return nil, err
+	}
+	recipe.Streams = recipe.Streams[:1]
+	s := &recipe.Streams[0]
+	names, err := store.Activations(ctx, s.Network)
+	if err != nil {
+		return nil, err
+	}
+	graph, err := store.Graph(ctx, s.Network, names, nil)
+	if err != nil {
+		return nil, err
+	}
+	net, err := cnn.Open(graph, s.Network.Input, names)
+	if err != nil {
+		return nil, err
+	}
+	defer net.Close()
+
+	ranges, share := models.Ranges{}, 1/float32(len(videos)*recipe.Samples)
+	stacks := stacker{&recipe.Flow, newBudget(1), map[[2]*decode.Frame]*pendingPair{}}
+	var w worker
+	measure := func(sample decode.Sample) (err error) {
+		var m moment
+		if sample.Stack == nil {
+			m.frame = sample.Colour[0]
+		} else if m.stack, err = stacks.claim(sample.Stack)(); err != nil {
+			return err
+		}
+		activations, err := net.Run(s.input(&w, &recipe.Flow, m))
+		for i, values := range activations {
+			sum := ranges[names[i]]
+			ranges[names[i]] = [2]float32{sum[0] + share*slices.Min(values), sum[1] + share*slices.Max(values)}
+		}
+		return err
+	}
+	for _, path := range videos {
+		video, err := decode.Open(path, 1)
+		if err != nil {
+			return nil, err
+		}
+		err = video.Sample(ctx, recipe.plan(false), measure)
+		if video.Close(); err != nil {
+			return nil, err
+		}
+	}
+	return ranges, nil
+}

@@ -1,0 +1,79 @@
+package actionrec
+
+import (
+	"actionrec/decode"
+	"actionrec/flow"
+)
+
+// A stacker solves each pair of frames once, however many stacks it is in.
+type stacker struct {
+	recipe *FlowRecipe
+	budget budget
+	recent map[[2]*decode.Frame]*pendingPair
+}
+
+type pendingPair struct {
+	from, to *decode.Frame
+	solved   chan struct{}
+	pair     flow.Pair
+	err      error
+}
+
+// claim is called for each sample in order. The function that it returns solves
+// the pairs that no earlier sample has, waits for the others, and gives the stack.
+func (s *stacker) claim(frames []*decode.Frame) func() ([]flow.Pair, error) {
+	for key := range s.recent {
+		if key[0].Time < frames[0].Time {
+			delete(s.recent, key)
+		}
+	}
+	var all, own []*pendingPair
+	for i := range len(frames) - 1 {
+		key := [2]*decode.Frame(frames[i:])
+		if s.recent[key] == nil {
+			s.recent[key] = &pendingPair{from: key[0], to: key[1], solved: make(chan struct{})}
+			own = append(own, s.recent[key])
+		}
+		all = append(all, s.recent[key])
+	}
+	return func() ([]flow.Pair, error) {
+		s.solve(own)
+		stack := make([]flow.Pair, s.recipe.Pairs)
+		for i := range stack {
+			// A clip too short for a stack repeats its pairs evenly.
+			p := all[i*len(all)/len(stack)]
+			if <-p.solved; p.err != nil {
+				return nil, p.err
+			}
+			stack[i] = p.pair
+		}
+		return stack, nil
+	}
+}
+
+func (s *stacker) solve(pairs []*pendingPair) {
+	if len(pairs) == 0 {
+		return
+	}
+	err := s.budget.do(func(w *worker) error {
+		size := pairs[0].from.Rect.Size()
+		solver, err := w.solverFor(s.recipe.Solver, size)
+		if err != nil {
+			return err
+		}
+		for i, p := range pairs {
+			field := flow.NewField(size.X, size.Y)
+			if i > 0 && pairs[i-1].to == p.from {
+				solver.Next(field, p.to.Gray)
+			} else {
+				solver.Solve(field, p.from.Gray, p.to.Gray)
+			}
+			p.pair = flow.NewPair(field, float32(s.recipe.Interval/(p.to.Time-p.from.Time)))
+		}
+		return nil
+	})
+	for _, p := range pairs {
+		p.err = err
+		close(p.solved)
+	}
+}
