@@ -100,7 +100,7 @@ func (c Choices) completeFrames(_ *Recipe, s *Stream) error {
 
 func (c Choices) completeFlow(r *Recipe, s *Stream) (err error) {
 	r.Flow = FlowRecipe{Size: decode.Size{Area: usualSide * usualSide}, Pairs: 5, Interval: 1.0 / 25, Stacking: flow.DefaultStacking()}
-	s.Input, s.Gain = FlowSummary, 0.5
+	s.Input, s.Gain = FlowSummary, 1.5
 	preset := "fast"
 	if n := s.Network; n.Imported {
 		if n.Channels%2 != 0 {

@@ -6,6 +6,7 @@ import (
 	"actionrec/cnn"
 	"actionrec/decode"
 	"actionrec/flow"
+	"actionrec/internal/vec"
 )
 
 // A moment is what a stream reads of one sample: a frame of the stream's size, or the stack of flow.
@@ -71,11 +72,7 @@ func renderFrame(dst *cnn.Image, s *Stream, _ *FlowRecipe, m moment) {
 func renderFlowSummary(dst *cnn.Image, s *Stream, f *FlowRecipe, m moment) {
 	dst.Reshape(3, m.stack[0].Height, m.stack[0].Width)
 	f.Stacking.Summary(dst.Values, m.stack)
-	x, y, speed := dst.Plane(0), dst.Plane(1), dst.Plane(2)
-	for i, value := range speed {
-		factor := s.Gain / float32(math.Sqrt(float64(1+s.Compression*value)))
-		x[i], y[i], speed[i] = x[i]*factor, y[i]*factor, value*factor
-	}
+	vec.Scale(dst.Values, s.Gain)
 }
 
 // renderFlowStack rounds flow to the grey levels of the JPEG files that flow networks are trained on.

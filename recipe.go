@@ -36,8 +36,8 @@ type Stream struct {
 	Size decode.Size
 	// Crop is the side of the centre square that the network sees, or 0 for the whole frame.
 	Crop int
-	// A [FlowSummary] is multiplied by Gain / √(1 + Compression·speed), with the speed in pixels.
-	Gain, Compression float32
+	// Gain multiplies the pixels of a [FlowSummary].
+	Gain float32
 
 	Network models.Network
 	Layer   string

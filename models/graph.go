@@ -33,7 +33,7 @@ type value struct {
 // It returns the activations that an 8-bit graph of those layers needs ranges for.
 func build(out io.Writer, w *weights, channels int, layers []string, ranges Ranges) ([]string, error) {
 	b := &builder{weights: w, out: onnx.Begin(out, GraphInput, channels), ranges: ranges, wanted: slices.Clone(layers)}
-	input := b.activation(value{name: b.out.Node("Identity", "pixels", []string{GraphInput}), channels: channels})
+	input := b.activation(value{name: b.out.Node("Identity", "pixels", []string{GraphInput}), channels: channels, limits: InputActivation})
 	if w.resnet {
 		b.resnet(input)
 	} else {
@@ -81,9 +81,6 @@ func (b *builder) activation(x value) value {
 	if b.done() {
 		return value{}
 	}
-	if x.limits == "" {
-		x.limits = "image"
-	}
 	b.activations = append(b.activations, x.limits)
 	b.layer(x.limits, x)
 	return b.quantise(x)
@@ -105,7 +102,7 @@ func (b *builder) conv(name, norm string, x value, stride int) value {
 	if b.done() {
 		return value{}
 	}
-	if kernel.shape[1] == 3 && x.limits == "image" {
+	if kernel.shape[1] == 3 && x.limits == InputActivation {
 		kernel = spreadOver(kernel, x.channels)
 	}
 	return b.convolve(name, norm, x, kernel, stride, kernel.shape[2]/2)

@@ -20,7 +20,7 @@ if ! micromamba=$(command -v micromamba); then
   if [ ! -x "$micromamba" ]; then
     echo "Downloading micromamba from $url" >&2
     # Go is the one downloader that a machine building this project is sure to have.
-    go -C "$(dirname "$0")" run ./download "$url" "$sha256" "$micromamba"
+    CGO_ENABLED=0 go -C "$(dirname "$0")" run ./download "$url" "$sha256" "$micromamba"
     chmod +x "$micromamba"
   fi
 fi

@@ -15,10 +15,13 @@ func Dot(x, y []float32) float32 { return blas.Sdot(len(x), x, 1, y, 1) }
 // Add adds weight times x to dst.
 func Add(dst []float32, weight float32, x []float32) { blas.Saxpy(len(dst), weight, x, 1, dst, 1) }
 
+// Scale multiplies x by a factor.
+func Scale(x []float32, factor float32) { blas.Sscal(len(x), factor, x, 1) }
+
 // Unit scales x to unit length, unless it is zero.
 func Unit(x []float32) {
 	if square := Dot(x, x); square > 0 {
-		blas.Sscal(len(x), float32(1/math.Sqrt(float64(square))), x, 1)
+		Scale(x, float32(1/math.Sqrt(float64(square))))
 	}
 }
 
