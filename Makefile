@@ -8,7 +8,7 @@ DATA ?= ../shared/data
 # The reference BLAS starts no thread pool; OpenCV links one, but nothing here calls it.
 NATIVE_PACKAGES := 'libopencv=4.12.0=headless*' 'onnxruntime-cpp=1.24.2=*cpu' 'ffmpeg=7.1.1=gpl*' 'libblas=*=*netlib'
 LINT_PACKAGES := golangci-lint=2.12.2 ruff mypy numpy
-PEER_PACKAGES := python=3.12 'py-opencv=4.12.0=headless*' pytorch-cpu=2.10 torchvision timm scikit-learn safetensors
+PEER_PACKAGES := python=3.12 'py-opencv=4.12.0=headless*' pytorch-cpu=2.10 torchvision timm scikit-learn safetensors cbor2
 
 # An environment is named after its packages, so that a new pin gets a new one.
 prefix = $(CACHE)/$(1)-$(shell echo $(2) | sha256sum | cut -c1-8)
@@ -27,10 +27,60 @@ export GOFLAGS := $(shell go env GOFLAGS) -tags=$(TAGS)
 export FFMPEG := $(NATIVE)/bin/ffmpeg
 export ACTIONREC_DATA := $(abspath $(DATA))
 
-.PHONY: build env
+.PHONY: build run test lint generate bench bench-flow bench-speed bench-accuracy bundled ranges references env
 
 build: $(NATIVE)/.ready
-	go build -o bin/actionrec ./cmd/actionrec
+	@go build -o bin/actionrec ./cmd/actionrec
+
+# The name goes through the environment, unexpanded, so that any character in it stays text.
+unexport VIDEO
+run: export ACTIONREC_VIDEO := $(value VIDEO)
+run: build
+	@[ -n "$$ACTIONREC_VIDEO" ] || { echo 'usage: make run VIDEO=clip.mp4' >&2; exit 2; }
+	@bin/actionrec classify -- "$${ACTIONREC_VIDEO/#\~\//$$HOME/}"
+
+test: build
+	bin/actionrec models pull
+	CGO_ENABLED=0 GOARCH=arm64 go build ./flow ./pooling ./classify ./models
+	go test -tags=$(TAGS),matprofile ./...
+
+lint: $(NATIVE)/.ready $(LINT)/.ready
+	go vet -tags=$(TAGS),matprofile ./...
+	$(LINT)/bin/golangci-lint run --build-tags=$(TAGS),matprofile ./...
+	cd flow/internal/asmgen && go vet ./... && $(LINT)/bin/golangci-lint run ./...
+	go run -C flow/internal/asmgen . -stubs /dev/null -pkg flow | tail -n +2 | cmp - <(tail -n +2 flow/kernels_amd64.s)
+	$(LINT)/bin/ruff check .
+	$(LINT)/bin/ruff format --check .
+	$(LINT)/bin/mypy
+
+generate:
+	go generate ./flow
+
+# Timings need an idle machine, so the benchmarks never run side by side.
+.NOTPARALLEL:
+bench: bench-flow bench-speed bench-accuracy
+
+bench-flow: $(PEER)/.ready
+	CGO_ENABLED=0 go build -o bin/solve ./bench/solve
+	$(PEER)/bin/python bench/flow.py bin/solve "$$ACTIONREC_DATA"
+
+# The variables unset here would hold the peer's BLAS to an older CPU's kernels.
+bench-speed: build $(PEER)/.ready
+	go test -run '^$$' -bench SVMP ./pooling
+	env -u OPENBLAS_CORETYPE -u OPENBLAS_L2_SIZE $(PEER)/bin/python bench/speed.py bin/actionrec "$$ACTIONREC_DATA"
+
+bench-accuracy: $(NATIVE)/.ready
+	go run ./bench/accuracy "$$ACTIONREC_DATA"
+
+bundled: build
+	bin/actionrec train "$$ACTIONREC_DATA/ucf20" -o models/ucf20.model \
+		--negatives "$$ACTIONREC_DATA/other" --negatives "$$ACTIONREC_DATA/formats"
+
+ranges: $(NATIVE)/.ready
+	go run ./scripts/ranges models/ranges.json "$$ACTIONREC_DATA"/ucf20/*/*_g0[89]_c01.avi
+
+references: $(PEER)/.ready
+	$(PEER)/bin/python scripts/references.py
 
 # For editors and plain go commands: eval "$(make -s env)"
 env: $(NATIVE)/.ready

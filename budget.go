@@ -18,12 +18,17 @@ type worker struct {
 	images [2]cnn.Image
 }
 
-func newBudget(threads int) budget {
-	if threads <= 0 {
-		threads = runtime.GOMAXPROCS(0)
+// threadCount takes 0 to mean every core, and never exceeds that.
+func threadCount(asked int) int {
+	if cores := runtime.GOMAXPROCS(0); asked <= 0 || asked > cores {
+		return cores
 	}
-	b := make(budget, threads)
-	for range threads {
+	return asked
+}
+
+func newBudget(threads int) budget {
+	b := make(budget, threadCount(threads))
+	for range cap(b) {
 		b <- &worker{}
 	}
 	return b

@@ -43,7 +43,7 @@ func (n *lazyNet) open(ctx context.Context) error {
 		if err != nil {
 			return err
 		}
-		if n.net, err = cnn.Open(path, s.Network.Input, []string{s.Network.Output(s.Layer)}); err == nil {
+		if n.net, err = openNet(path, s.Network, []string{s.Layer}); err == nil {
 			return nil
 		}
 		// The cached graph may be damaged, and can be built again.
@@ -61,10 +61,11 @@ func (n *lazyNet) run(ctx context.Context, f *FlowRecipe, m moment) (features []
 		if err := ctx.Err(); err != nil {
 			return err
 		}
-		features, err = runLayer(n.net, n.stream.input(w, f, m))
+		layers, err := runLayers(n.net, n.stream.input(w, f, m))
 		if err != nil {
 			return fmt.Errorf("network %s: %w", n.stream.Network.Name, err)
 		}
+		features = layers[0]
 		return nil
 	})
 	return features, err
@@ -73,18 +74,28 @@ func (n *lazyNet) run(ctx context.Context, f *FlowRecipe, m moment) (features []
 // MaxFeatures is the most values that a layer may have: ten times VGG's pool5.
 const MaxFeatures = 1 << 18
 
-func runLayer(net *cnn.Net, input *cnn.Image) ([]float32, error) {
-	outputs, err := net.Run(input)
+func openNet(graph string, n models.Network, layers []string) (*cnn.Net, error) {
+	var outputs []string
+	for _, layer := range layers {
+		outputs = append(outputs, n.Output(layer))
+	}
+	return cnn.Open(graph, n.Input, outputs)
+}
+
+func runLayers(net *cnn.Net, input *cnn.Image) ([][]float32, error) {
+	layers, err := net.Run(input)
 	if err != nil {
 		return nil, err
 	}
-	if n := len(outputs[0]); n == 0 || n > MaxFeatures {
-		return nil, fmt.Errorf("its layer has %d values, and must have 1 to %d", n, MaxFeatures)
+	for _, values := range layers {
+		if len(values) == 0 || len(values) > MaxFeatures {
+			return nil, fmt.Errorf("a layer has %d values, and must have 1 to %d", len(values), MaxFeatures)
+		}
+		if !finite(values) {
+			return nil, errors.New("a layer holds values that are not finite")
+		}
 	}
-	if !finite(outputs[0]) {
-		return nil, errors.New("its layer holds values that are not finite")
-	}
-	return outputs[0], nil
+	return layers, nil
 }
 
 func finite(values []float32) bool {

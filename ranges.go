@@ -4,7 +4,6 @@ import (
 	"context"
 	"slices"
 
-	"actionrec/cnn"
 	"actionrec/decode"
 	"actionrec/models"
 )
@@ -26,7 +25,7 @@ func MeasureRanges(ctx context.Context, recipe Recipe, videos []string, store mo
 	if err != nil {
 		return nil, err
 	}
-	net, err := cnn.Open(graph, s.Network.Input, names)
+	net, err := openNet(graph, s.Network, names)
 	if err != nil {
 		return nil, err
 	}

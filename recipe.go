@@ -100,8 +100,6 @@ func (s Stream) validate(f FlowRecipe) error {
 		return fmt.Errorf("network %s takes %d channels, but the input %s has %d", n.Name, n.Channels, s.Input, kind.channels(f))
 	case s.Crop < 0 || s.Crop > size.ShortSide:
 		return errors.New("a crop needs frames sized by a shorter side that is at least as long")
-	case n.Width > 0 && (decode.Size{Width: n.Width, Height: n.Height}).Validate() != nil:
-		return fmt.Errorf("network %s takes %dx%d images, and sides must be 16 to 800 px", n.Name, n.Width, n.Height)
 	case s.Ranges != nil && n.Format != models.Safetensors:
 		return fmt.Errorf("network %s can only run in float", n.Name)
 	}

@@ -43,3 +43,19 @@ func Folds(labels []int, groups []string) (folds []int, count int) {
 	}
 	return folds, count
 }
+
+// Testable reports which classes have samples outside a fold, and so can be tested in it.
+// It reports none where that leaves fewer than two classes to train on.
+func Testable(labels, folds []int, classes, fold int) []bool {
+	known, count := make([]bool, classes), 0
+	for i, label := range labels {
+		if folds[i] != fold && !known[label] {
+			known[label] = true
+			count++
+		}
+	}
+	if count < 2 {
+		clear(known)
+	}
+	return known
+}

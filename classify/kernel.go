@@ -4,7 +4,6 @@ import (
 	"math"
 	"slices"
 
-
 	"actionrec/internal/parallel"
 	"actionrec/internal/vec"
 )
@@ -22,17 +21,23 @@ func matrix(rows, columns int) [][]float32 {
 	return slices.Collect(slices.Chunk(make([]float32, rows*columns), columns))
 }
 
+func centred(descriptor, mean []float32, factor float32) []float32 {
+	point := vec.Difference(descriptor, mean)
+	vec.Scale(point, factor)
+	return point
+}
+
 func newKernel(descriptors [][]float32, threads int) *kernel {
 	n := len(descriptors)
-	k := &kernel{mean: vec.Mean(descriptors), points: matrix(n, len(descriptors[0])), gram: matrix(n, n)}
+	k := &kernel{mean: vec.Mean(descriptors), gram: matrix(n, n)}
 	var spread float64
-	for i, point := range k.points {
-		copy(point, descriptors[i])
-		vec.Add(point, -1, k.mean)
+	for _, descriptor := range descriptors {
+		point := centred(descriptor, k.mean, 1)
+		k.points = append(k.points, point)
 		spread += float64(vec.Dot(point, point)) / float64(n)
 	}
 	// A stream that is the same for every sample holds only rounding error, which must not be scaled up.
-	if spread > 1e-10*float64(vec.Dot(k.mean, k.mean)) {
+	if spread > 1e-9*float64(vec.Dot(k.mean, k.mean)) {
 		k.factor = float32(1 / math.Sqrt(spread))
 	}
 	for _, point := range k.points {

@@ -18,6 +18,7 @@ import (
 	"actionrec/cnn"
 	"actionrec/internal/onnx"
 	"actionrec/internal/reference"
+	"actionrec/internal/vec"
 )
 
 func must[T any](value T, err error) T {
@@ -98,7 +99,7 @@ func TestFloatMatchesPyTorch(t *testing.T) {
 			var file []byte
 			if listed, ok := Listed(c.name); !ok {
 				file = serialise(randomTensors(c.name), c.prefix, c.kind)
-			} else if _, err := os.Stat(must(Store{}.Path(listed.Network))); err != nil && c.name == "vgg16" {
+			} else if c.name == "vgg16" && !(Store{}).Has(listed.Network) {
 				t.Skip("run `actionrec models pull vgg16` to check its real weights")
 			} else {
 				file = must(Store{}.Weights(t.Context(), listed.Network))
@@ -107,7 +108,7 @@ func TestFloatMatchesPyTorch(t *testing.T) {
 			for i, got := range run(t, file, n, n.Layers, nil, seededImage(n.Channels, c.height, c.width)) {
 				values := want[c.name+" "+n.Layers[i]].Values
 				size := reference.Distance(values, make([]float32, len(values)))
-				if cosine := reference.Cosine(got, values); !(cosine >= 0.9999) || reference.Distance(got, values) > size/100 {
+				if cosine := vec.Cosine(got, values); !(cosine >= 0.9999) || reference.Distance(got, values) > size/100 {
 					t.Errorf("%s: cosine %.6f, off by %g of %g", n.Layers[i], cosine, reference.Distance(got, values), size)
 				}
 			}
@@ -126,7 +127,7 @@ func TestEightBitsFollowFloat(t *testing.T) {
 		}
 		want := run(t, file, n, n.Layers, nil, input)
 		for i, got := range run(t, file, n, n.Layers, ranges, input) {
-			if cosine := reference.Cosine(got, want[i]); !(cosine > 0.99) || slices.Equal(got, want[i]) {
+			if cosine := vec.Cosine(got, want[i]); !(cosine > 0.99) || slices.Equal(got, want[i]) {
 				t.Errorf("%s %s: cosine %.4f", name, n.Layers[i], cosine)
 			}
 		}

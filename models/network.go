@@ -82,8 +82,11 @@ var (
 	validDigest = regexp.MustCompile(`^[0-9a-f]{64}$`)
 )
 
-// MaxChannels allows stacks of 64 pairs.
-const MaxChannels = 128
+// Limits of a network's input.
+const (
+	MaxChannels = 128 // a stack of 64 pairs
+	MaxSide     = 640
+)
 
 // Validate reports a description that cannot be run.
 func (n Network) Validate() error {
@@ -103,12 +106,12 @@ func (n Network) Validate() error {
 		err = errors.New("it has no layer to read")
 	case n.Channels < 1 || n.Channels > MaxChannels:
 		err = fmt.Errorf("it has %d input channels, and the limit is %d", n.Channels, MaxChannels)
-	case n.Width < 0 || n.Height < 0 || (n.Width == 0) != (n.Height == 0):
-		err = errors.New("its input needs both a width and a height, or neither")
+	case (n.Width != 0 || n.Height != 0) && (min(n.Width, n.Height) < 16 || max(n.Width, n.Height) > MaxSide):
+		err = fmt.Errorf("it takes %dx%d images, and each side must be 16 to %d px", n.Width, n.Height, MaxSide)
 	case !fits(n.Mean) || !fits(n.Std):
 		err = fmt.Errorf("the mean and the deviation each need 1 number or %d", n.Channels)
-	case !(slices.Min(n.Std) > 0):
-		err = errors.New("the deviation must be above zero")
+	case !(slices.Min(n.Std) > 0 && slices.Max(n.Std) < 1e6 && max(slices.Max(n.Mean), -slices.Min(n.Mean)) < 1e6):
+		err = errors.New("the deviation must be above zero, and it and the mean under a million")
 	default:
 		return nil
 	}

@@ -57,6 +57,15 @@ func (s Store) Path(n Network) (string, error) {
 	return filepath.Join(dir, listed.Repository, "model.safetensors"), err
 }
 
+// Has reports whether a network's weights are present.
+func (s Store) Has(n Network) bool {
+	path, err := s.Path(n)
+	if err == nil {
+		_, err = os.Stat(path)
+	}
+	return err == nil
+}
+
 // downloading lets one download run at a time, so that two streams of one network fetch it once.
 var downloading sync.Mutex
 

@@ -2,6 +2,8 @@
 package atomicfile
 
 import (
+	"cmp"
+	"errors"
 	"io"
 	"path/filepath"
 
@@ -20,6 +22,16 @@ func Write(path string, fill func(io.Writer) error) error {
 		return err
 	}
 	return file.CloseAtomicallyReplace()
+}
+
+// Try reports why path cannot be written, and changes nothing.
+func Try(path string) error {
+	reached := errors.New("the file was created")
+	err := Write(path, func(io.Writer) error { return reached })
+	if errors.Is(err, reached) {
+		return nil
+	}
+	return cmp.Or(errors.Unwrap(err), err) // without the temporary file's name
 }
 
 // WriteBytes replaces path with data.

@@ -10,8 +10,6 @@ import (
 	"testing"
 
 	"github.com/nlpodyssey/safetensors"
-
-	"actionrec/internal/vec"
 )
 
 // An Array is row-major.
@@ -56,14 +54,6 @@ func Seeded(name string, n int, offset, gain float32) []float32 {
 		values[i] = offset + gain*(float32(z>>40)/(1<<23)-1)
 	}
 	return values
-}
-
-// Cosine returns the cosine of the angle between two vectors, or 0 if their lengths differ.
-func Cosine(x, y []float32) float64 {
-	if len(x) != len(y) {
-		return 0
-	}
-	return float64(vec.Dot(x, y)) / math.Sqrt(float64(vec.Dot(x, x))*float64(vec.Dot(y, y)))
 }
 
 // Distance returns the largest difference between two vectors, or infinity if their lengths differ or one holds NaN.

@@ -3,6 +3,7 @@ package vec
 
 import (
 	"math"
+	"slices"
 
 	"gonum.org/v1/gonum/blas/gonum"
 )
@@ -14,6 +15,22 @@ func Dot(x, y []float32) float32 { return blas.Sdot(len(x), x, 1, y, 1) }
 
 // Add adds weight times x to dst.
 func Add(dst []float32, weight float32, x []float32) { blas.Saxpy(len(dst), weight, x, 1, dst, 1) }
+
+// Difference returns x − y.
+func Difference(x, y []float32) []float32 {
+	d := slices.Clone(x)
+	Add(d, -1, y)
+	return d
+}
+
+// Cosine returns the cosine of the angle between two vectors, or 0 if either is zero.
+func Cosine(x, y []float32) float64 {
+	lengths := math.Sqrt(float64(Dot(x, x)) * float64(Dot(y, y)))
+	if lengths == 0 {
+		return 0
+	}
+	return float64(Dot(x, y)) / lengths
+}
 
 // Scale multiplies x by a factor.
 func Scale(x []float32, factor float32) { blas.Sscal(len(x), factor, x, 1) }

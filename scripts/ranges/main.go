@@ -47,6 +47,10 @@ func run(ctx context.Context, output string, videos []string) error {
 					return err
 				}
 				ranges, err := actionrec.MeasureRanges(ctx, recipe, videos, models.Store{})
+				if choices.Frames == actionrec.NoStream {
+					// Flow spans ±20 px but is mostly under one, which 8 bits cannot hold.
+					delete(ranges, models.InputActivation)
+				}
 				lock.Lock()
 				defer lock.Unlock()
 				all[models.RangesKey(network.Name, string(recipe.Streams[0].Input))] = ranges

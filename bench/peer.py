@@ -1,0 +1,93 @@
+"""The default recipe as people run it today: OpenCV's TV-L1, PyTorch and scikit-learn.
+
+Usage: peer.py MODEL FRAMES_WEIGHTS FLOW_WEIGHTS VIDEO. It prints the best class of a 25 fps clip.
+The trained numbers come from the same model file, so the two answers can be compared.
+"""
+
+import os
+import sys
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+from typing import Any
+
+import cbor2
+import cv2
+import numpy as np
+import torch
+import torchvision
+from numpy.typing import NDArray
+from safetensors.torch import load_file
+from sklearn.svm import SVC
+
+Floats = NDArray[np.float32]
+
+
+def read_frames(video: str, area: int) -> list[NDArray[np.uint8]]:
+    capture, frames = cv2.VideoCapture(video), []
+    aspect = capture.get(cv2.CAP_PROP_FRAME_WIDTH) / capture.get(cv2.CAP_PROP_FRAME_HEIGHT)
+    size = [8 * round((area * ratio) ** 0.5 / 8) for ratio in (aspect, 1 / aspect)]
+    while (frame := capture.read()[1]) is not None:
+        frames.append(cv2.resize(frame, size))
+    return frames
+
+
+def flow_summaries(frames: list[NDArray[np.uint8]], centres: list[int], recipe: dict[str, Any]) -> Floats:
+    pairs, bound = recipe["Pairs"], recipe["Stacking"]["Bound"]
+    starts = [min(max(centre - pairs // 2, 0), len(frames) - 1 - pairs) for centre in centres]
+
+    def solve(i: int) -> Floats:
+        first, second = (cv2.cvtColor(frame, cv2.COLOR_BGR2GRAY) for frame in frames[i : i + 2])
+        field: Floats = cv2.optflow.DualTVL1OpticalFlow_create().calc(first, second, None)
+        field -= np.median(field, axis=(0, 1))
+        return field.clip(-bound, bound)
+
+    # Each pair is solved once, and each core takes its own pairs: OpenCV's threads only slow TV-L1 down.
+    needed = sorted({start + i for start in starts for i in range(pairs)})
+    cv2.setNumThreads(1)
+    with ThreadPoolExecutor(len(os.sched_getaffinity(0))) as pool:
+        fields = dict(zip(needed, pool.map(solve, needed), strict=True))
+    stacks = np.array([[fields[start + i] for i in range(pairs)] for start in starts])
+    summaries: Floats = np.concatenate([stacks, np.linalg.norm(stacks, axis=-1, keepdims=True)], axis=-1).mean(axis=1)
+    return summaries
+
+
+def features(stream: dict[str, Any], weights: str, images: Floats) -> Floats:
+    with torch.device("meta"):
+        network = torchvision.models.get_model(stream["Network"]["Name"])
+    network.load_state_dict(load_file(weights), assign=True)
+    network.fc = torch.nn.Identity()
+    with torch.inference_mode():
+        values = network.eval().to(memory_format=torch.channels_last)(torch.from_numpy(images).permute(0, 3, 1, 2))
+    roots: Floats = torch.nn.functional.normalize(values.sqrt()).numpy()
+    return roots
+
+
+def svm_pool(bag: Floats, trained: dict[str, Any], c: float) -> Floats:
+    statistics, negatives = trained["Statistics"], np.array(trained["Negatives"])
+    points = (np.vstack([bag, negatives]) - statistics["Mean"]) / statistics["Scale"]
+    svm = SVC(C=c, kernel="linear").fit(points, [1] * len(bag) + [-1] * len(negatives))
+    plane: Floats = np.append(svm.coef_, svm.intercept_)
+    return plane / np.linalg.norm(plane)
+
+
+def main() -> None:
+    path, frames_weights, flow_weights, video = sys.argv[1:]
+    model = cbor2.loads(Path(path).read_bytes()[20:-32])
+    recipe, classifier = model["Recipe"], model["Classifier"]
+    frames_stream, flow_stream = recipe["Streams"]
+
+    frames = read_frames(video, frames_stream["Size"]["Area"])
+    centres = [int((i + 0.5) / recipe["Samples"] * len(frames)) for i in range(recipe["Samples"])]
+    mean, std = (np.array(frames_stream["Network"][key], np.float32) for key in ("Mean", "Std"))
+    colour = (np.array([frames[i][..., ::-1] for i in centres], np.float32) - mean) / std
+    motion = flow_stream["Gain"] * flow_summaries(frames, centres, recipe["Flow"])
+    bags = [features(frames_stream, frames_weights, colour), features(flow_stream, flow_weights, motion)]
+
+    scores = np.array(classifier["Biases"])
+    for bag, trained, planes in zip(bags, model["Streams"], classifier["Planes"], strict=True):
+        scores += np.array(planes) @ svm_pool(bag, trained, recipe["Pooling"]["C"])
+    print(model["Classes"][scores.argmax()])
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,120 @@
+package main
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"slices"
+	"strings"
+
+	"github.com/urfave/cli/v2"
+
+	"actionrec"
+)
+
+// bundledActions spares every run the loading of the model for help that it does not show. A test holds it true.
+const bundledActions = `Basketball, Biking, BodyWeightSquats, Diving, Drumming, HandstandPushups,
+HandstandWalking, JugglingBalls, JumpRope, JumpingJack, Lunges, PullUps, Punch,
+PushUps, SkyDiving, Surfing, Swing, TrampolineJumping, WalkingWithDog, WallPushups`
+
+type classifyOptions struct {
+	actionrec.Options
+	model          string
+	top            int
+	json, noReject bool
+}
+
+func classifyCommand() *cli.Command {
+	var o classifyOptions
+	return &cli.Command{
+		Name:        "classify",
+		Usage:       "name the action in each video",
+		ArgsUsage:   "VIDEO...",
+		Description: "The bundled model knows 20 actions, and answers \"unknown\" to most others:\n" + indent(bundledActions),
+		Flags: slices.Concat([]cli.Flag{
+			&cli.StringFlag{Name: "model", Aliases: []string{"m"}, Usage: "use the model in `FILE`", DefaultText: "the bundled one", Destination: &o.model},
+			&cli.IntFlag{Name: "top", Value: 3, Usage: "show the best `K` classes", Destination: &o.top, Action: atLeastOne("top")},
+			&cli.BoolFlag{Name: "json", Usage: "print one JSON object a line", Destination: &o.json},
+			&cli.BoolFlag{Name: "no-reject", Usage: "always give the best class, never \"unknown\"", Destination: &o.noReject},
+		}, pipelineFlags(&o.Options)),
+		Action: func(c *cli.Context) error {
+			if !c.Args().Present() {
+				return usage(c, "name at least one video")
+			}
+			if c.IsSet("model") && o.model == "" {
+				return usage(c, "--model is empty")
+			}
+			return o.run(c.Context, c.Args().Slice())
+		},
+	}
+}
+
+func (o classifyOptions) loadModel() (*actionrec.Model, error) {
+	if o.model == "" {
+		return actionrec.Bundled()
+	}
+	return actionrec.LoadModel(o.model)
+}
+
+func (o classifyOptions) run(ctx context.Context, videos []string) error {
+	model, err := o.loadModel()
+	if err != nil {
+		return err
+	}
+	recognizer, err := actionrec.NewRecognizer(model, o.Options)
+	if err != nil {
+		return err
+	}
+	defer recognizer.Close()
+	var failure error
+	next := 0
+	for result, err := range recognizer.ClassifyAll(ctx, videos) {
+		if err == nil {
+			err = o.print(os.Stdout, videos[next], result)
+		}
+		if _, ofVideo := errors.AsType[actionrec.VideoError](err); ofVideo {
+			complain(err)
+			failure = errSomeVideos
+		} else if err != nil {
+			return err
+		}
+		next++
+	}
+	return failure
+}
+
+func (o classifyOptions) print(out io.Writer, video string, r actionrec.Result) error {
+	classes := len(r.Top)
+	r.Top = r.Top[:min(o.top, classes)]
+	if o.noReject {
+		r.Label, r.Doubt = r.Top[0].Label, ""
+	}
+	if o.json {
+		encoder := json.NewEncoder(out)
+		encoder.SetEscapeHTML(false)
+		return encoder.Encode(struct {
+			Video string            `json:"video"`
+			Label string            `json:"label"`
+			Top   []actionrec.Guess `json:"top"`
+		}{video, r.Label, r.Top})
+	}
+
+	var text strings.Builder
+	fmt.Fprintf(&text, "%s: %s\n", plain(video), plain(r.Label))
+	switch r.Doubt {
+	case actionrec.Still:
+		text.WriteString("  The video is blank or frozen. Check that it plays, or add --no-reject for the nearest action.\n")
+	case actionrec.Unfamiliar:
+		fmt.Fprintf(&text, "  It looks like none of this model's %d actions. Teach it yours with\n", classes)
+		text.WriteString("  `actionrec train DIR -o my.model`, or add --no-reject for the nearest action.\n")
+	default:
+		for _, guess := range r.Top {
+			fmt.Fprintf(&text, "  %5.1f%%  %s\n", 100*guess.Probability, plain(guess.Label))
+		}
+	}
+	_, err := io.WriteString(out, text.String())
+	return err
+}

@@ -1,0 +1,122 @@
+// Command actionrec names the action in a video, and trains models on a user's own clips.
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"os/signal"
+	"strings"
+	"syscall"
+
+	"github.com/urfave/cli/v2"
+
+	"actionrec"
+	"actionrec/internal/env"
+	"actionrec/models"
+)
+
+const exitCodes = `0    success, including an answer of "unknown"
+1    failure
+2    wrong usage
+3    some videos could not be read, and the rest were done
+130  interrupted`
+
+// errSomeVideos ends a command whose bad videos have each been reported.
+var errSomeVideos = errors.New("some videos could not be read")
+
+type usageError struct{ error }
+
+func usage(c *cli.Context, format string, arguments ...any) error {
+	return usageError{fmt.Errorf("%s; see `%s --help`", fmt.Sprintf(format, arguments...), c.Command.HelpName)}
+}
+
+func main() {
+	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
+	context.AfterFunc(ctx, stop) // so that a second signal ends the process at once
+	app := newApp()
+	arguments, err := flagsFirst(app.Commands, os.Args)
+	if err == nil {
+		err = app.RunContext(ctx, arguments)
+	}
+	os.Exit(exitCode(ctx, err))
+}
+
+func exitCode(ctx context.Context, err error) int {
+	_, isUsage := errors.AsType[usageError](err)
+	_, isHelp := errors.AsType[cli.ExitCoder](err) // help on a command that does not exist
+	switch {
+	case err == nil:
+		return 0
+	case ctx.Err() != nil:
+		return 130
+	case errors.Is(err, errSomeVideos):
+		return 3
+	}
+	complain(err)
+	if isUsage || isHelp {
+		return 2
+	}
+	return 1
+}
+
+func newApp() *cli.App {
+	app := &cli.App{
+		Name:           "actionrec",
+		HelpName:       "actionrec",
+		Usage:          "video in, action out",
+		Description:    "Exit codes:\n" + indent(exitCodes) + "\n\nEnvironment:\n" + indent(env.Help),
+		Commands:       []*cli.Command{classifyCommand(), trainCommand(), modelsCommand()},
+		Action:         needsSubcommand,
+		OnUsageError:   onUsageError,
+		ExitErrHandler: func(*cli.Context, error) {},
+		// A comma may be part of a path or of a layer's name.
+		DisableSliceFlagSeparator: true,
+	}
+	setUp(app.Commands)
+	return app
+}
+
+func setUp(commands []*cli.Command) {
+	for _, command := range commands {
+		// Without its help subcommand, a file may be called "help".
+		command.OnUsageError, command.HideHelpCommand = onUsageError, true
+		setUp(command.Subcommands)
+	}
+}
+
+func onUsageError(c *cli.Context, err error, _ bool) error { return usage(c, "%v", err) }
+
+func needsSubcommand(c *cli.Context) error {
+	if c.Args().Present() {
+		return usage(c, "no command %q", c.Args().First())
+	}
+	if c.Command.Name == c.App.Name {
+		return cli.ShowAppHelp(c)
+	}
+	return cli.ShowSubcommandHelp(c)
+}
+
+func indent(text string) string { return "  " + strings.ReplaceAll(text, "\n", "\n  ") }
+
+func storeFlag(store *models.Store) cli.Flag {
+	store.Progress = downloadProgress
+	return &cli.StringFlag{Name: "models-dir", Usage: "keep network weights in `DIR`", Destination: &store.Dir}
+}
+
+func pipelineFlags(options *actionrec.Options) []cli.Flag {
+	return []cli.Flag{
+		&cli.IntFlag{Name: "threads", Usage: "use at most `N` threads", DefaultText: "every core", Destination: &options.Threads, Action: atLeastOne("threads")},
+		storeFlag(&options.Store),
+	}
+}
+
+func atLeastOne(flag string) func(*cli.Context, int) error {
+	return func(c *cli.Context, value int) error {
+		if value < 1 {
+			return usage(c, "--%s must be at least 1", flag)
+		}
+		return nil
+	}
+}

@@ -1,0 +1,130 @@
+package main
+
+import (
+	"context"
+	"fmt"
+	"os"
+	"strconv"
+	"strings"
+	"text/tabwriter"
+
+	"github.com/urfave/cli/v2"
+
+	"actionrec"
+	"actionrec/models"
+)
+
+func modelsCommand() *cli.Command {
+	var store models.Store
+	return &cli.Command{
+		Name:   "models",
+		Usage:  "list, download and import networks",
+		Action: needsSubcommand,
+		Subcommands: []*cli.Command{{
+			Name:   "list",
+			Usage:  "show the built-in and imported networks",
+			Flags:  []cli.Flag{storeFlag(&store)},
+			Action: func(*cli.Context) error { return listNetworks(store) },
+		}, {
+			Name:      "pull",
+			Usage:     "download and check networks, by default those of the default recipe",
+			ArgsUsage: "[NAME...]",
+			Flags:     []cli.Flag{storeFlag(&store)},
+			Action:    func(c *cli.Context) error { return pullNetworks(c.Context, store, c.Args().Slice()) },
+		}, importCommand(&store)},
+	}
+}
+
+func listNetworks(store models.Store) error {
+	imported, err := store.Imported()
+	if err != nil {
+		return err
+	}
+	table := tabwriter.NewWriter(os.Stdout, 0, 0, 2, ' ', 0)
+	fmt.Fprintln(table, "NAME\tPRESENT\tCHANNELS\tLAYERS\tSOURCE")
+	row := func(n models.Network, source string) {
+		present := "no"
+		if store.Has(n) {
+			present = "yes"
+		}
+		fmt.Fprintf(table, "%s\t%s\t%d\t%s\t%s\n", n.Name, present, n.Channels, plain(strings.Join(n.Layers, " ")), source)
+	}
+	for _, listed := range models.Catalogue() {
+		row(listed.Network, fmt.Sprintf("%s, %d MB", listed.Repository, listed.Megabytes))
+	}
+	for _, n := range imported {
+		row(n, "imported "+n.Format)
+	}
+	return table.Flush()
+}
+
+func pullNetworks(ctx context.Context, store models.Store, names []string) error {
+	if len(names) == 0 {
+		for _, stream := range actionrec.DefaultRecipe().Streams {
+			names = append(names, stream.Network.Name)
+		}
+	}
+	for _, name := range names {
+		n, err := store.Find(ctx, name)
+		if err != nil {
+			return err
+		}
+		if _, err := store.Weights(ctx, n); err != nil {
+			return err
+		}
+		path, err := store.Path(n)
+		if err != nil {
+			return err
+		}
+		fmt.Printf("%s: %s\n", name, plain(path))
+	}
+	return nil
+}
+
+func importCommand(store *models.Store) *cli.Command {
+	var spec actionrec.Import
+	numbers := func(name, help, fallback string, dst *[]float32) cli.Flag {
+		return &cli.StringFlag{Name: name, Usage: help, DefaultText: fallback, Action: func(c *cli.Context, list string) error {
+			for field := range strings.SplitSeq(list, ",") {
+				value, err := strconv.ParseFloat(strings.TrimSpace(field), 32)
+				if err != nil {
+					return usage(c, "--%s takes numbers with commas between them, not %q", name, field)
+				}
+				*dst = append(*dst, float32(value))
+			}
+			return nil
+		}}
+	}
+	const imageNetOr128 = "ImageNet's for frames, 128 for flow"
+	return &cli.Command{
+		Name:      "import",
+		Usage:     "add your own ONNX network, or a ResNet or VGG-16 in safetensors",
+		ArgsUsage: "NAME FILE",
+		Description: `A network with 3 input channels reads frames, and one with 2N reads N pairs of flow.
+Each channel's values, from 0 to 255, become (value - mean) / std.`,
+		Flags: []cli.Flag{
+			&cli.StringSliceFlag{Name: "layer", Usage: "offer the layer or ONNX tensor `NAME`; the first is the default", DefaultText: "all layers, or the graph's outputs"},
+			numbers("mean", "one `NUMBER`, or one for each channel with commas between", imageNetOr128, &spec.Mean),
+			numbers("std", "one `NUMBER`, or one for each channel with commas between", imageNetOr128, &spec.Std),
+			&cli.BoolFlag{Name: "bgr", Usage: "frames are blue, green, red, as for Caffe; --mean and --std follow that order", Destination: &spec.BGR},
+			&cli.IntFlag{Name: "size", Usage: "`SIDE` of the input, where an ONNX graph leaves it open", DefaultText: "224", Destination: &spec.Size},
+			storeFlag(store),
+		},
+		Action: func(c *cli.Context) error {
+			if c.NArg() != 2 {
+				return usage(c, "give a name for the network, and its file")
+			}
+			spec.Name, spec.Path, spec.Layers = c.Args().Get(0), c.Args().Get(1), c.StringSlice("layer")
+			n, err := actionrec.ImportNetwork(spec, *store)
+			if err != nil {
+				return err
+			}
+			flag := "--flow"
+			if n.Channels == 3 {
+				flag = "--frames"
+			}
+			fmt.Printf("Imported %s, with layers %s.\nUse it with `actionrec train %s %s DIR -o my.model`.\n", n.Name, plain(strings.Join(n.Layers, ", ")), flag, n.Name)
+			return nil
+		},
+	}
+}

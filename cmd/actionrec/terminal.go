@@ -1,0 +1,67 @@
+package main
+
+import (
+	"fmt"
+	"io"
+	"os"
+	"strconv"
+	"strings"
+	"time"
+	"unicode"
+
+	"github.com/schollz/progressbar/v3"
+	"golang.org/x/term"
+)
+
+// plain escapes the control characters in a user's text, so that it stays on its line and cannot drive the terminal.
+func plain(text string) string {
+	var b strings.Builder
+	for _, r := range text {
+		if unicode.IsControl(r) {
+			b.WriteString(strings.Trim(strconv.QuoteRune(r), "'"))
+		} else {
+			b.WriteRune(r)
+		}
+	}
+	return b.String()
+}
+
+func onTerminal() bool { return term.IsTerminal(int(os.Stderr.Fd())) }
+
+// note writes one line to standard error, in place of any progress bar.
+func note(format string, arguments ...any) {
+	line := plain(strings.TrimSpace(fmt.Sprintf(format, arguments...)))
+	if onTerminal() {
+		line = "\r\x1b[K" + line
+	}
+	fmt.Fprintln(os.Stderr, line)
+}
+
+func complain(err error) { note("actionrec: %v", err) }
+
+// newBar returns a bar that only a terminal shows.
+func newBar(description string, total int64, options ...progressbar.Option) *progressbar.ProgressBar {
+	return progressbar.NewOptions64(total, append(options,
+		progressbar.OptionSetDescription(description), progressbar.OptionSetWriter(os.Stderr),
+		progressbar.OptionSetVisibility(onTerminal()), progressbar.OptionThrottle(100*time.Millisecond),
+		progressbar.OptionShowCount(), progressbar.OptionSetWidth(20), progressbar.OptionClearOnFinish())...)
+}
+
+func downloadProgress(name string, size int64) io.WriteCloser {
+	note("Downloading %s, once.", name)
+	return newBar(name, size, progressbar.OptionShowBytes(true))
+}
+
+// stageProgress shows a bar for each stage on a terminal, and elsewhere a line for each tenth.
+func stageProgress() func(stage string, done, total int) {
+	var bar *progressbar.ProgressBar
+	return func(stage string, done, total int) {
+		if done == 0 {
+			bar = newBar(stage, int64(total))
+		}
+		_ = bar.Set(done) // a bar that cannot be drawn is no reason to stop
+		if !onTerminal() && done > 0 && 10*done/total > 10*(done-1)/total {
+			note("%s: %d of %d", stage, done, total)
+		}
+	}
+}

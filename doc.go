@@ -1,0 +1,6 @@
+// Package actionrec names the action in a video.
+//
+// A [Recipe] says how a video becomes features, and an [Extractor] runs it. [Train]
+// makes a [Model] from labelled clips, and [Bundled] returns one that knows 20 actions.
+// A [Recognizer] joins a model to its extractor.
+package actionrec

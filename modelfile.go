@@ -1,0 +1,160 @@
+package actionrec
+
+import (
+	"bytes"
+	"crypto/sha256"
+	"encoding/binary"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"slices"
+	"strings"
+
+	"github.com/fxamacker/cbor/v2"
+
+	"actionrec/internal/atomicfile"
+	"actionrec/models"
+)
+
+// A model file is the magic, a version, the content in CBOR, and the SHA-256 of all that.
+const (
+	modelMagic   = "actionrec model\n"
+	modelVersion = 1
+	headerSize   = len(modelMagic) + 4
+)
+
+// The causes that [LoadModel] wraps in its errors.
+var (
+	ErrNotModel     = errors.New("not an actionrec model")
+	ErrDamagedModel = errors.New("the model is damaged")
+	ErrNewerModel   = errors.New("the model is from a newer release")
+)
+
+// Bundled returns the model that knows 20 actions of UCF101.
+func Bundled() (*Model, error) {
+	m, err := readModel(strings.NewReader(models.Bundled))
+	if err != nil {
+		return nil, fmt.Errorf("the bundled model: %w", err)
+	}
+	return m, nil
+}
+
+// LoadModel reads a file written by [Model.Save].
+func LoadModel(path string) (*Model, error) {
+	file, err := os.Open(path)
+	if err != nil {
+		return nil, err
+	}
+	defer file.Close()
+	m, err := readModel(file)
+	if err != nil {
+		return nil, fmt.Errorf("%s: %w", path, err)
+	}
+	return m, nil
+}
+
+func readModel(r io.Reader) (*Model, error) {
+	// The header comes first, so that a large file of something else is refused at once.
+	var file bytes.Buffer
+	if _, err := file.ReadFrom(io.LimitReader(r, int64(headerSize))); err != nil {
+		return nil, err
+	}
+	if file.Len() < headerSize || !bytes.HasPrefix(file.Bytes(), []byte(modelMagic)) {
+		return nil, ErrNotModel
+	}
+	if version := binary.LittleEndian.Uint32(file.Bytes()[len(modelMagic):]); version > modelVersion {
+		return nil, fmt.Errorf("%w: it has format %d, and this one reads up to %d; upgrade actionrec", ErrNewerModel, version, modelVersion)
+	}
+	if _, err := io.Copy(&file, r); err != nil {
+		return nil, err
+	}
+	data := file.Bytes()
+	end := len(data) - sha256.Size
+	if end < headerSize || sha256.Sum256(data[:end]) != [sha256.Size]byte(data[end:]) {
+		return nil, fmt.Errorf("%w: its checksum is wrong, so it was cut short or changed", ErrDamagedModel)
+	}
+	m, err := decodeModel(data[headerSize:end])
+	if err != nil {
+		return nil, fmt.Errorf("%w: %w", ErrDamagedModel, err)
+	}
+	return m, nil
+}
+
+func decodeModel(payload []byte) (*Model, error) {
+	decoder, err := cbor.DecOptions{
+		MaxArrayElements: MaxFeatures + 1, ExtraReturnErrors: cbor.ExtraDecErrorUnknownField,
+		NaN: cbor.NaNDecodeForbidden, Inf: cbor.InfDecodeForbidden,
+		UTF8: cbor.UTF8DecodeInvalid, // classes are folder names, in any encoding
+	}.DecMode()
+	if err != nil {
+		return nil, err
+	}
+	m := &Model{}
+	if err := decoder.Unmarshal(payload, &m.content); err != nil {
+		return nil, err
+	}
+	if err := m.content.validate(); err != nil {
+		return nil, err
+	}
+	return m, m.makePoolers()
+}
+
+func (c *modelContent) validate() error {
+	if err := c.Recipe.Validate(); err != nil {
+		return err
+	}
+	centroids := c.Rejection.Centroids
+	if len(c.Classes) < 2 || len(c.Streams) != len(c.Recipe.Streams) || c.Classifier == nil || (centroids != nil && len(centroids) != len(c.Streams)) {
+		return errors.New("its parts do not fit its recipe")
+	}
+	var lengths []int
+	for stream, s := range c.Streams {
+		length := len(s.Statistics.Mean)
+		fits := func(vectors [][]float32, least, most int) bool {
+			return len(vectors) >= least && len(vectors) <= most && !slices.ContainsFunc(vectors, func(v []float32) bool { return len(v) != length })
+		}
+		if length == 0 || !fits(s.Negatives, 1, MaxSamples) || (centroids != nil && !fits(centroids[stream], len(c.Classes), len(c.Classes))) {
+			return errors.New("its features differ in length")
+		}
+		lengths = append(lengths, c.Recipe.Pooling.Length(length))
+	}
+	return c.Classifier.Validate(len(c.Classes), lengths)
+}
+
+// Save writes the model to one file, which afterwards is either whole or as it was.
+func (m *Model) Save(path string) error {
+	if err := CheckModelPath(path); err != nil {
+		return err
+	}
+	encoder, err := cbor.EncOptions{Sort: cbor.SortCoreDeterministic}.EncMode()
+	if err != nil {
+		return err
+	}
+	payload, err := encoder.Marshal(m.content)
+	if err != nil {
+		return err
+	}
+	file := append(binary.LittleEndian.AppendUint32([]byte(modelMagic), modelVersion), payload...)
+	checksum := sha256.Sum256(file)
+	if err := atomicfile.WriteBytes(path, append(file, checksum[:]...)); err != nil {
+		return fmt.Errorf("%s: cannot be written: %w", path, err)
+	}
+	return nil
+}
+
+// CheckModelPath reports, before the work of training, why [Model.Save] would refuse a
+// path: its folder cannot be written to, or it names something that is not a model.
+func CheckModelPath(path string) error {
+	if info, err := os.Stat(path); err == nil && !info.Mode().IsRegular() {
+		return fmt.Errorf("%s: is a folder or a device; name a file for the model", path)
+	} else if err == nil && info.Size() > 0 {
+		if _, err := LoadModel(path); errors.Is(err, ErrNotModel) {
+			return fmt.Errorf("%w, so it will not be replaced", err)
+		}
+	}
+	if err := atomicfile.Try(path); err != nil {
+		return fmt.Errorf("%s: cannot be written: %w", path, err)
+	}
+	return nil
+}
