@@ -7,7 +7,7 @@ DATA ?= ../shared/data
 # OpenCV 4.12 built on FFmpeg 8 crashes on streams with side data but no display matrix (MPEG-2, for one).
 # The reference BLAS starts no thread pool; OpenCV links one, but nothing here calls it.
 NATIVE_PACKAGES := 'libopencv=4.12.0=headless*' 'onnxruntime-cpp=1.24.2=*cpu' 'ffmpeg=7.1.1=gpl*' 'libblas=*=*netlib'
-LINT_PACKAGES := golangci-lint=2.12.2 ruff mypy numpy
+LINT_PACKAGES := golangci-lint=2.12.2 ruff=0.16.9 mypy=2.3.0 numpy=2.4.6
 PEER_PACKAGES := python=3.12 'py-opencv=4.12.0=headless*' pytorch-cpu=2.10 torchvision timm scikit-learn safetensors cbor2
 
 # An environment is named after its packages, so that a new pin gets a new one.

@@ -1,15 +1,10 @@
 package actionrec
 
 import (
-	"cmp"
 	"context"
 	"iter"
 	"sync"
 
-	"golang.org/x/sync/errgroup"
-
-	"actionrec/decode"
-	"actionrec/flow"
 	"actionrec/models"
 )
 
@@ -104,81 +99,10 @@ func (e *Extractor) extractAll(ctx context.Context, jobs []job) iter.Seq2[*Featu
 	}
 }
 
-// extract decodes on the calling goroutine, and hands each sample to goroutines of its own.
-// The video's share of the threads bounds the decoder's, and how far it may run ahead.
-func (e *Extractor) extract(ctx context.Context, job job, share int) (*Features, error) {
-	w := <-e.budget
-	video, err := decode.Open(job.path, share)
-	if err != nil {
-		e.budget <- w
-		return nil, VideoError{err}
-	}
-	defer video.Close()
-
-	features := &Features{Times: make([]float64, e.recipe.Samples), Bags: e.newBags(e.recipe.Samples)}
-	stacks := stacker{&e.recipe.Flow, e.budget, map[[2]*decode.Frame]*pendingPair{}}
-	var watch stillness
-	ahead := make(chan struct{}, 2*share+4)
-	tasks, taskContext := errgroup.WithContext(ctx)
-	for _, net := range e.nets {
-		tasks.Go(func() error { return net.load(ctx) })
-	}
-	decodeErr := video.Sample(taskContext, e.recipe.plan(job.mirror), func(sample decode.Sample) error {
-		select {
-		case ahead <- struct{}{}:
-		default:
-			e.budget <- w
-			ahead <- struct{}{}
-			w = <-e.budget
-		}
-		watch.see(sample)
-		features.Times[sample.Index] = sample.Time
-		var stack func() ([]flow.Pair, error)
-		if sample.Stack != nil {
-			stack = sync.OnceValues(stacks.claim(sample.Stack))
-		}
-		tasks.Go(func() error {
-			defer func() { <-ahead }()
-			return e.runStreams(ctx, features.Bags, sample.Index, sample.Colour, stack)
-		})
-		return nil
-	})
-	e.budget <- w
-	if err := cmp.Or(tasks.Wait(), ctx.Err()); err != nil {
-		return nil, err
-	}
-	if decodeErr != nil {
-		return nil, VideoError{decodeErr}
-	}
-	features.Still = watch.still()
-	return features, nil
-}
-
 func (e *Extractor) newBags(samples int) [][][]float32 {
 	bags := make([][][]float32, len(e.nets))
 	for i := range bags {
 		bags[i] = make([][]float32, samples)
 	}
 	return bags
-}
-
-// runStreams fills one sample of every bag.
-func (e *Extractor) runStreams(ctx context.Context, bags [][][]float32, sample int, frames []*decode.RGB, stack func() ([]flow.Pair, error)) error {
-	var streams errgroup.Group
-	for i, net := range e.nets {
-		var m moment
-		if !inputKinds[net.stream.Input].readsFlow {
-			m.frame, frames = frames[0], frames[1:]
-		}
-		streams.Go(func() (err error) {
-			if m.frame == nil {
-				if m.stack, err = stack(); err != nil {
-					return err
-				}
-			}
-			bags[i][sample], err = net.run(ctx, &e.recipe.Flow, m)
-			return err
-		})
-	}
-	return streams.Wait()
 }

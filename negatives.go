@@ -81,6 +81,9 @@ var errLayerLength = errors.New("a layer's length changes with the frame's shape
 
 func (e *Extractor) noiseFeatures(ctx context.Context, stream int) ([][]float32, error) {
 	bag, net := make([][]float32, negativeCount), e.nets[stream]
+	if err := net.load(ctx); err != nil {
+		return nil, err
+	}
 	var tasks errgroup.Group
 	tasks.SetLimit(cap(e.budget))
 	for i := range bag {

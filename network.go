@@ -21,19 +21,16 @@ type lazyNet struct {
 
 	loading sync.Mutex
 	net     *cnn.Net
-	// failure is the last load's error. It stands for the calls that share that
-	// load's context, and a call with another context tries again.
-	failure error
-	failed  context.Context
 }
 
+// load does nothing once it has succeeded.
 func (n *lazyNet) load(ctx context.Context) error {
 	n.loading.Lock()
 	defer n.loading.Unlock()
-	if n.net == nil && n.failed != ctx {
-		n.failed, n.failure = ctx, n.budget.do(func(*worker) error { return n.open(ctx) })
+	if n.net != nil {
+		return nil
 	}
-	return n.failure
+	return n.budget.do(func(*worker) error { return n.open(ctx) })
 }
 
 func (n *lazyNet) open(ctx context.Context) error {
@@ -53,10 +50,8 @@ func (n *lazyNet) open(ctx context.Context) error {
 	}
 }
 
+// run needs the network loaded.
 func (n *lazyNet) run(ctx context.Context, f *FlowRecipe, m moment) (features []float32, err error) {
-	if err := n.load(ctx); err != nil {
-		return nil, err
-	}
 	err = n.budget.do(func(w *worker) error {
 		if err := ctx.Err(); err != nil {
 			return err
@@ -108,5 +103,5 @@ func (n *lazyNet) close() {
 	if n.net != nil {
 		n.net.Close()
 	}
-	n.net, n.failed = nil, nil
+	n.net = nil
 }

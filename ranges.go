@@ -32,7 +32,7 @@ func MeasureRanges(ctx context.Context, recipe Recipe, videos []string, store mo
 	defer net.Close()
 
 	ranges, share := models.Ranges{}, 1/float32(len(videos)*recipe.Samples)
-	stacks := stacker{&recipe.Flow, newBudget(1), map[[2]*decode.Frame]*pendingPair{}}
+	stacks := newStacker(&recipe.Flow, newBudget(1))
 	var w worker
 	measure := func(sample decode.Sample) (err error) {
 		var m moment

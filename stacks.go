@@ -12,6 +12,10 @@ type stacker struct {
 	recent map[[2]*decode.Frame]*pendingPair
 }
 
+func newStacker(recipe *FlowRecipe, budget budget) *stacker {
+	return &stacker{recipe, budget, map[[2]*decode.Frame]*pendingPair{}}
+}
+
 type pendingPair struct {
 	from, to *decode.Frame
 	solved   chan struct{}

@@ -9,8 +9,9 @@ import (
 const (
 	// Blocks average out sensor and compression noise.
 	stillBlock = 6
-	// stillTolerance is the most that a block's grey level may differ and count as the same.
-	stillTolerance = 8
+	// Blocks whose grey levels differ by no more than this are the same. Compression
+	// errs more on a sharp picture, so between frames it grows with the contrast.
+	leastTolerance, mostTolerance = 8, 20
 )
 
 // A stillness watches a video's frames for any sign that it is neither blank nor frozen.
@@ -46,8 +47,9 @@ func (s *stillness) compare(pixels []uint8, width, height, channels int) {
 	if s.first == nil {
 		s.first = sums
 	}
-	tolerance := stillTolerance * stillBlock * span
-	s.detail = s.detail || slices.Max(sums)-slices.Min(sums) > tolerance
+	level, contrast := stillBlock*span, slices.Max(sums)-slices.Min(sums)
+	s.detail = s.detail || contrast > leastTolerance*level
+	tolerance := min(max(contrast/8, leastTolerance*level), mostTolerance*level)
 	for i, sum := range sums {
 		s.changed = s.changed || max(sum-s.first[i], s.first[i]-sum) > tolerance
 	}

@@ -24,6 +24,8 @@ func supported() []*kernels {
 }
 
 // packOrder lists, for each 8-bit mask, its set lanes first. AVX2 has no instruction that packs.
+//
+//nolint:unused // bracketAVX2 reads it
 var packOrder = func() (table [256][8]uint8) {
 	for mask := range table {
 		n := 0

@@ -32,7 +32,7 @@ def flow() -> None:
         back = cv2.remap(background, x + 40 - 0.6 * t, y + 40 + 0.3 * t, cv2.INTER_CUBIC)
         front = cv2.remap(disc, x + 40 + 0.8 * t, y + 40 - 0.6 * t, cv2.INTER_CUBIC)
         inside = np.hypot(x - 50 + 0.8 * t, y - 35 - 0.6 * t) < 18
-        return np.where(inside, front, back).clip(0, 255).astype(np.uint8)
+        return np.array(np.where(inside, front, back).clip(0, 255), np.uint8)
 
     arrays = {"from": frame(0), "to": frame(1)}
     for name, settings in (("default", {}), ("short", {"warps": 1, "outerIterations": 2, "innnerIterations": 5})):
@@ -58,9 +58,7 @@ def pooling() -> None:
 def classify() -> None:
     random = np.random.default_rng(3)
     labels = np.arange(80) % 4
-    streams = [
-        random.normal(0, 0.5, (4, n))[labels] + random.normal(5, s, (80, n)) for n, s in ((12, 1.0), (30, 2.0))
-    ]
+    streams = [random.normal(0, 0.5, (4, n))[labels] + random.normal(5, s, (80, n)) for n, s in ((12, 1.0), (30, 2.0))]
     centred = [x - x[:60].mean(axis=0) for x in streams]
     joined = np.hstack(
         [x * np.sqrt(w / (x[:60] ** 2).sum(axis=1).mean()) for x, w in zip(centred, (0.75, 0.25), strict=True)]
@@ -107,7 +105,11 @@ def narrow_vgg() -> torch.nn.Module:
 def networks() -> None:
     ten_channels = torchvision.models.resnet18()
     ten_channels.conv1 = torch.nn.Conv2d(10, 64, 7, 2, 3, bias=False)
-    random = {"random-resnet152": torchvision.models.resnet152(), "random-resnet18": ten_channels, "random-vgg16": narrow_vgg()}
+    random = {
+        "random-resnet152": torchvision.models.resnet152(),
+        "random-resnet18": ten_channels,
+        "random-vgg16": narrow_vgg(),
+    }
     recipes = {name: randomise(network, 1.4 if "vgg" in name else 0.7) for name, network in random.items()}
     Path("models/testdata").mkdir(exist_ok=True)
     Path("models/testdata/random.json").write_text(json.dumps(recipes, separators=(",", ":")) + "\n")

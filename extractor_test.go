@@ -1,0 +1,184 @@
+package actionrec
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"image"
+	"os"
+	"path/filepath"
+	"reflect"
+	"runtime"
+	"slices"
+	"strings"
+	"testing"
+
+	"actionrec/decode"
+	"actionrec/internal/testclip"
+	"actionrec/internal/vec"
+	"actionrec/models"
+)
+
+func must[T any](value T, err error) T {
+	if err != nil {
+		panic(err)
+	}
+	return value
+}
+
+// quick returns a recipe with few samples.
+func quick(t *testing.T, c Choices) Recipe {
+	c.Samples = 4
+	return must(c.Recipe(t.Context(), models.Store{}))
+}
+
+func newExtractor(t *testing.T, recipe Recipe, options Options) *Extractor {
+	e := must(NewExtractor(recipe, options))
+	t.Cleanup(e.Close)
+	return e
+}
+
+func write(t *testing.T, clip testclip.Clip) string {
+	return clip.Write(t, filepath.Join(t.TempDir(), "clip.mp4"))
+}
+
+const sampleClip = "testdata/leftwards.mp4"
+
+func TestThreadsChangeNothing(t *testing.T) {
+	want := must(newExtractor(t, DefaultRecipe(), Options{Threads: 1}).Extract(t.Context(), sampleClip))
+	defer runtime.GOMAXPROCS(runtime.GOMAXPROCS(5))
+	paths := []string{sampleClip, "testdata/clips/right/1.mp4", "missing.mp4", sampleClip}
+	i := 0
+	for got, err := range newExtractor(t, DefaultRecipe(), Options{}).ExtractAll(t.Context(), paths) {
+		if _, ofVideo := errors.AsType[VideoError](err); ofVideo != (i == 2) || reflect.DeepEqual(got, want) != (paths[i] == sampleClip) {
+			t.Errorf("video %d: error %v, or the wrong features", i, err)
+		}
+		i++
+	}
+	if i != len(paths) {
+		t.Errorf("%d results", i)
+	}
+}
+
+func TestTheEdgesOfWideAndTallVideosCount(t *testing.T) {
+	whole, cropped := newExtractor(t, quick(t, Choices{}), Options{}), newExtractor(t, quick(t, Choices{CentreCrop: true}), Options{})
+	for _, size := range []image.Point{{320, 180}, {180, 320}} {
+		clip := func(speed float64) string {
+			paint := testclip.Shape(1, 0.15, 0.08, 0.5, 0, speed)
+			if size.Y > size.X {
+				paint = testclip.Shape(1, 0.15, 0.5, 0.92, speed, 0)
+			}
+			return write(t, testclip.Clip{Width: size.X, Height: size.Y, Paint: paint, Options: "-qp 0"})
+		}
+		a, b := clip(0.6), clip(-0.6)
+		frames := func(e *Extractor, path string) [][]float32 { return must(e.Extract(t.Context(), path)).Bags[0] }
+		if reflect.DeepEqual(frames(whole, a), frames(whole, b)) || !reflect.DeepEqual(frames(cropped, a), frames(cropped, b)) {
+			t.Errorf("%v: the edge must show in whole frames, and not in the centre crop", size)
+		}
+		motion := func(path string) []float32 { return vec.Mean(must(whole.Extract(t.Context(), path)).Bags[1]) }
+		if cosine := vec.Cosine(motion(a), motion(b)); cosine > 0.95 {
+			t.Errorf("%v: opposite motions at the edge have cosine %.2f", size, cosine)
+		}
+	}
+}
+
+func TestBlankAndFrozenVideosAreUnknown(t *testing.T) {
+	bundled := must(Bundled())
+	recognizer := must(NewRecognizer(bundled, Options{}))
+	defer recognizer.Close()
+	framesAlone := newExtractor(t, quick(t, Choices{Flow: NoStream}), Options{})
+	for name, c := range map[string]struct {
+		clip  testclip.Clip
+		still bool
+	}{
+		"black":        {testclip.Clip{Paint: func(_, _, _ float64) float64 { return 0 }}, true},
+		"fade":         {testclip.Clip{Paint: func(_, _, seconds float64) float64 { return 255 * seconds }}, true},
+		"frozen":       {testclip.Clip{Paint: testclip.Shape(1, 0.3, 0.5, 0.5, 0, 0), Options: "-g 5 -crf 30"}, true},
+		"noisy frozen": {testclip.Clip{Paint: testclip.Shape(1, 0.3, 0.5, 0.5, 0, 0), Options: "-vf noise=alls=6:allf=t"}, true},
+		"small motion": {testclip.Clip{Paint: testclip.Shape(1, 0.04, 0.5, 0.5, 0.03, 0)}, false},
+		"two frames":   {testclip.Clip{Paint: testclip.Shape(1, 0.3, 0.5, 0.5, 0.3, 0), Frames: 2}, false},
+	} {
+		path := write(t, c.clip)
+		result := must(recognizer.Classify(t.Context(), path))
+		if (result.Doubt == Still && result.Label == Unknown) != c.still || must(framesAlone.Extract(t.Context(), path)).Still != c.still {
+			t.Errorf("%s: label %s, doubt %q", name, result.Label, result.Doubt)
+		}
+	}
+}
+
+func TestEightBitFeaturesFollowFloat(t *testing.T) {
+	features := func(c Choices) [][][]float32 {
+		return must(newExtractor(t, quick(t, c), Options{}).Extract(t.Context(), sampleClip)).Bags
+	}
+	rounded, exact := features(Choices{}), features(Choices{Float: true})
+	for stream := range exact {
+		if cosine := vec.Cosine(slices.Concat(rounded[stream]...), slices.Concat(exact[stream]...)); cosine < 0.97 || cosine == 1 {
+			t.Errorf("stream %d: cosine %.4f", stream, cosine)
+		}
+	}
+}
+
+func TestOverlappingStacksShareTheirPairs(t *testing.T) {
+	recipe := DefaultRecipe()
+	video := must(decode.Open(sampleClip, 1))
+	defer video.Close()
+	stacks, fields := newStacker(&recipe.Flow, newBudget(1)), map[*float32]bool{}
+	must(0, video.Sample(t.Context(), recipe.plan(false), func(sample decode.Sample) error {
+		for _, pair := range must(stacks.claim(sample.Stack)()) {
+			fields[&pair.X[0]] = true
+		}
+		return nil
+	}))
+	if len(fields) != 11 || len(stacks.recent) > recipe.Flow.Pairs {
+		t.Errorf("%d pairs solved for 12 frames, and %d kept", len(fields), len(stacks.recent))
+	}
+}
+
+func TestCancellingLeavesTheExtractorUsable(t *testing.T) {
+	e := newExtractor(t, quick(t, Choices{}), Options{})
+	cancelled, cancel := context.WithCancel(t.Context())
+	cancel()
+	_, err := e.Extract(cancelled, sampleClip)
+	if _, ofVideo := errors.AsType[VideoError](err); ofVideo || !errors.Is(err, context.Canceled) {
+		t.Errorf("got %v", err)
+	}
+	for range e.ExtractAll(t.Context(), slices.Repeat([]string{sampleClip}, 9)) {
+		break
+	}
+	if must(e.Extract(t.Context(), sampleClip)); len(e.budget) != cap(e.budget) {
+		t.Error("a worker was lost")
+	}
+}
+
+func TestADamagedGraphIsBuiltAgain(t *testing.T) {
+	recipe, store := quick(t, Choices{Frames: NoStream}), models.Store{Dir: must(models.Store{}.Folder()), Cache: t.TempDir()}
+	s := recipe.Streams[0]
+	must(0, os.Truncate(must(store.Graph(t.Context(), s.Network, []string{s.Layer}, s.Ranges)), 1000))
+	if bag := must(newExtractor(t, recipe, Options{Store: store}).Extract(t.Context(), sampleClip)).Bags[0]; len(bag[0]) != 512 {
+		t.Errorf("%d features", len(bag[0]))
+	}
+}
+
+func TestBadChoicesAreRefused(t *testing.T) {
+	for _, c := range []Choices{
+		{Frames: NoStream, Flow: NoStream}, {Frames: "resnet51"}, {Flow: "resnet18:fc6"},
+		{Samples: MaxSamples + 1}, {FlowPreset: "slow"}, {Pooling: "sum"},
+	} {
+		if _, err := c.Recipe(t.Context(), models.Store{Dir: t.TempDir()}); err == nil {
+			t.Errorf("%+v passes", c)
+		}
+	}
+}
+
+func TestBundledModelNamesRealClips(t *testing.T) {
+	paths := must(filepath.Glob(filepath.Join(testclip.Data(t, "originals"), "*.avi")))
+	recognizer := must(NewRecognizer(must(Bundled()), Options{}))
+	defer recognizer.Close()
+	for _, path := range paths {
+		// These clips were trained on, in another encoding: this checks the wiring, and not the accuracy.
+		label := must(recognizer.Classify(t.Context(), path)).Label
+		if !strings.Contains(strings.ToLower(path), strings.ToLower(fmt.Sprint("v_", label, "_"))) {
+			t.Errorf("%s: %s", path, label)
+		}
+	}
+}

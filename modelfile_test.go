@@ -1,0 +1,111 @@
+package actionrec
+
+import (
+	"bytes"
+	"errors"
+	"math"
+	"math/rand/v2"
+	"os"
+	"path/filepath"
+	"reflect"
+	"slices"
+	"strings"
+	"testing"
+
+	"actionrec/models"
+	"actionrec/pooling"
+)
+
+// format1 was written by `actionrec train testdata/clips --frames resnet18 --samples 4`. It must never be replaced.
+const format1 = "testdata/format1.model"
+
+func TestFormat1StillOpensAndAnswers(t *testing.T) {
+	recognizer := must(NewRecognizer(must(LoadModel(format1)), Options{}))
+	defer recognizer.Close()
+	if got := must(recognizer.Classify(t.Context(), sampleClip)); got.Label != "left" || math.Abs(got.Top[0].Probability-0.848) > 0.03 {
+		t.Errorf("%+v", got)
+	}
+}
+
+func TestSavingLosesNothing(t *testing.T) {
+	for _, m := range []*Model{must(Bundled()), must(LoadModel(format1))} {
+		m.content.Classes[0] = "caf\xe9" // a folder named in Latin-1
+		path := filepath.Join(t.TempDir(), "my.model")
+		must(0, m.Save(path))
+		must(0, m.Save(path))
+		if !reflect.DeepEqual(must(LoadModel(path)), m) {
+			t.Error("the model changed")
+		}
+	}
+}
+
+func TestTheBundledModelIsSmallAndHasTheDefaultRecipe(t *testing.T) {
+	if m := must(Bundled()); len(models.Bundled) > 3e6 || !reflect.DeepEqual(m.Recipe(), DefaultRecipe()) {
+		t.Errorf("it has %d bytes, or an old recipe: run `make bundled`", len(models.Bundled))
+	}
+}
+
+func TestBadModelsAreRefusedByName(t *testing.T) {
+	good, path := must(os.ReadFile(format1)), filepath.Join(t.TempDir(), "my.model")
+	refused := func(data []byte, want error) {
+		t.Helper()
+		must(0, os.WriteFile(path, data, 0o666))
+		if _, err := LoadModel(path); !errors.Is(err, want) || !strings.HasPrefix(err.Error(), path+": ") {
+			t.Errorf("got %v, want %q", err, want)
+		}
+	}
+	changed := func(i int) []byte {
+		data := slices.Clone(good)
+		data[i] ^= 2
+		return data
+	}
+	refused(nil, ErrNotModel)
+	refused(must(os.ReadFile(sampleClip)), ErrNotModel)
+	refused(changed(len(modelMagic)), ErrNewerModel)
+	refused(append(slices.Clone(good), 0), ErrDamagedModel)
+	refused(good[:headerSize], ErrDamagedModel)
+	random := rand.New(rand.NewPCG(1, 0))
+	for range 30 {
+		i := headerSize + random.IntN(len(good)-headerSize)
+		refused(changed(i), ErrDamagedModel)
+		refused(good[:i], ErrDamagedModel)
+	}
+}
+
+func TestSavingReplacesOnlyModels(t *testing.T) {
+	m, dir := must(LoadModel(format1)), t.TempDir()
+	video := filepath.Join(dir, "holiday.mp4")
+	must(0, os.WriteFile(video, must(os.ReadFile(sampleClip)), 0o666))
+	for _, path := range []string{video, dir, filepath.Join(dir, "no", "my.model")} {
+		if err := m.Save(path); err == nil || !strings.HasPrefix(err.Error(), path+": ") {
+			t.Errorf("%s: got %v", path, err)
+		}
+	}
+	if !bytes.Equal(must(os.ReadFile(video)), must(os.ReadFile(sampleClip))) || len(must(os.ReadDir(dir))) != 1 {
+		t.Error("the folder changed")
+	}
+}
+
+// A checksum does not stop a crafted file, so whatever decodes must also classify without a panic.
+func FuzzModelContent(f *testing.F) {
+	recipe := DefaultRecipe()
+	recipe.Streams[0].Ranges, recipe.Streams[1].Ranges, recipe.Pooling = nil, nil, pooling.Default()
+	features := func(x float32) *Features { return &Features{Bags: [][][]float32{{{x, 1}}, {{1, x}}}} }
+	set := NewTrainingSet(recipe, NegativeBag{bags: features(0).Bags}, 1)
+	set.Add(Clip{Label: "a"}, features(1), false)
+	set.Add(Clip{Label: "b"}, features(2), false)
+	m, _, err := set.Fit(f.Context())
+	path := filepath.Join(f.TempDir(), "seed.model")
+	must(0, must(m, err).Save(path))
+	file := must(os.ReadFile(path))
+	f.Add(file[headerSize : len(file)-32])
+	f.Fuzz(func(t *testing.T, payload []byte) {
+		m, err := decodeModel(payload)
+		if err != nil {
+			return
+		}
+		if result, err := m.Classify(features(3)); err == nil && len(result.Top) != len(m.Classes()) {
+			t.Errorf("%+v", result)
+		}
+	})
+}
