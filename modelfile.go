@@ -104,18 +104,20 @@ func (c *modelContent) validate() error {
 	if err := c.Recipe.Validate(); err != nil {
 		return err
 	}
-	centroids := c.Rejection.Centroids
-	if len(c.Classes) < 2 || len(c.Streams) != len(c.Recipe.Streams) || c.Classifier == nil || (centroids != nil && len(centroids) != len(c.Streams)) {
+	streams, centroids := len(c.Recipe.Streams), c.Rejection.Centroids
+	if len(c.Classes) < 2 || len(c.Streams) != streams || c.Classifier == nil || len(centroids) != len(c.Classes) ||
+		slices.ContainsFunc(centroids, func(class [][]float32) bool { return len(class) != streams }) {
 		return errors.New("its parts do not fit its recipe")
 	}
 	var lengths []int
 	for stream, s := range c.Streams {
-		length := len(s.Statistics.Mean)
-		fits := func(vectors [][]float32, least, most int) bool {
-			return len(vectors) >= least && len(vectors) <= most && !slices.ContainsFunc(vectors, func(v []float32) bool { return len(v) != length })
+		length, features := len(s.Statistics.Mean), slices.Clone(s.Negatives)
+		for _, class := range centroids {
+			features = append(features, class[stream])
 		}
-		if length == 0 || !fits(s.Negatives, 1, MaxSamples) || (centroids != nil && !fits(centroids[stream], len(c.Classes), len(c.Classes))) {
-			return errors.New("its features differ in length")
+		if length == 0 || len(s.Negatives) < 1 || len(s.Negatives) > MaxSamples ||
+			slices.ContainsFunc(features, func(feature []float32) bool { return len(feature) != length }) {
+			return errors.New("its features do not fit each other")
 		}
 		lengths = append(lengths, c.Recipe.Pooling.Length(length))
 	}

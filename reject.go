@@ -5,12 +5,15 @@ import (
 	"math"
 	"slices"
 
+	"gonum.org/v1/gonum/floats"
+	"gonum.org/v1/gonum/stat"
+
 	"actionrec/classify"
 	"actionrec/internal/vec"
 )
 
-// What a threshold needs: classes to hold out, and enough right answers for a tenth of them to be measured.
 const (
+	// A threshold needs classes to hold out, and enough right answers for a tenth of them to be measured.
 	thresholdClasses = 5
 	thresholdAnswers = 50
 	mostRightLost    = 0.10
@@ -18,38 +21,53 @@ const (
 	enoughUnseenCaught = 0.95
 )
 
-// A rejection decides when a video is unknown: by its familiarity, or else by the centroids.
+// cues are the signs that a video is familiar: its best class's lead, its
+// likeness to that class, and how far it leans towards the negative bag.
+type cues [3]float64
+
+// cueImportance weighs the cues, each in units of its spread among right answers.
+var cueImportance = cues{1, 0.4, -0.4}
+
+// A rejection decides when a video is unknown.
 type rejection struct {
+	Centroids [][][]float32 // mean features, by class and then by stream
+	// A video is unknown when its cues, so weighted, add up to less than the
+	// threshold. Weights are nil where there were too few classes or clips to set one.
+	Weights   *cues
 	Threshold float64
-	// Centroids are each stream's mean features of each class, where no threshold could be set.
-	Centroids [][][]float32
 }
 
-// familiarity is the best class's lead, less how far the video leans from the training
-// set towards the negative bag. Only the first stream judges that: frames, where there are any, tell scenes apart best.
-func (m *Model) familiarity(decision classify.Decision, meanFeatures [][]float32) float64 {
-	s := m.content.Streams[0]
-	return decision.Lead - vec.Cosine(vec.Difference(meanFeatures[0], s.Statistics.Mean), vec.Difference(vec.Mean(s.Negatives), s.Statistics.Mean))
+func likeness(meanFeatures, centroids [][]float32) (sum float64) {
+	for stream, feature := range meanFeatures {
+		sum += vec.Cosine(feature, centroids[stream])
+	}
+	return sum
 }
+
+func (m *Model) cues(decision classify.Decision, meanFeatures, bestCentroids [][]float32) cues {
+	// Only the first stream judges the leaning: frames, where there are any, tell scenes apart best.
+	s := m.content.Streams[0]
+	leaning := vec.Cosine(vec.Difference(meanFeatures[0], s.Statistics.Mean), vec.Difference(vec.Mean(s.Negatives), s.Statistics.Mean))
+	return cues{decision.Lead, likeness(meanFeatures, bestCentroids), leaning}
+}
+
+func (r rejection) familiarity(c cues) float64 { return floats.Dot(r.Weights[:], c[:]) }
 
 func (m *Model) rejects(decision classify.Decision, meanFeatures [][]float32) bool {
 	r := m.content.Rejection
-	if r.Centroids == nil {
-		return m.familiarity(decision, meanFeatures) < r.Threshold
+	if r.Weights != nil {
+		return r.familiarity(m.cues(decision, meanFeatures, r.Centroids[decision.Best()])) < r.Threshold
 	}
 	// The nearest negative stands for the bag: its mean is a generic picture, which resembles everything.
-	likeNegatives, likeClass := 0.0, make([]float64, len(m.content.Classes))
+	likeNegatives := 0.0
 	for stream, feature := range meanFeatures {
 		nearest := -1.0
 		for _, negative := range m.content.Streams[stream].Negatives {
 			nearest = max(nearest, vec.Cosine(feature, negative))
 		}
 		likeNegatives += nearest
-		for class, centroid := range r.Centroids[stream] {
-			likeClass[class] += vec.Cosine(feature, centroid)
-		}
 	}
-	return likeNegatives > slices.Max(likeClass)
+	return !slices.ContainsFunc(r.Centroids, func(class [][]float32) bool { return likeness(meanFeatures, class) >= likeNegatives })
 }
 
 // Rejections are what a model's threshold did to held-out clips.
@@ -60,43 +78,74 @@ type Rejections struct {
 
 // fitRejection returns nil where there are too few classes or clips for a threshold.
 func (m *Model) fitRejection(ctx context.Context, trainer *classify.Trainer, held []classify.HeldOut, samples []trainingSample) *Rejections {
-	familiarities := func(held []classify.HeldOut) (sorted []float64) {
+	r, members := &m.content.Rejection, make([][]trainingSample, len(m.content.Classes))
+	for _, s := range samples {
+		members[s.class] = append(members[s.class], s)
+	}
+	for _, class := range members {
+		r.Centroids = append(r.Centroids, m.centroids(class, func(trainingSample) bool { return true }))
+	}
+	cuesOf := func(held []classify.HeldOut) (all []cues) {
 		for _, h := range held {
-			sorted = append(sorted, m.familiarity(h.Decision, samples[h.Sample].means))
+			s := samples[h.Sample]
+			// A new video's own group is in no centroid, so neither may a held-out one's be.
+			others := m.centroids(members[h.Best()], func(other trainingSample) bool { return other.group != s.group })
+			all = append(all, m.cues(h.Decision, s.means, others))
 		}
-		slices.Sort(sorted)
-		return sorted
+		return all
 	}
-	right := familiarities(slices.DeleteFunc(slices.Clone(held), func(h classify.HeldOut) bool { return !h.Right() }))
-	var unseen []float64
-	if len(m.content.Classes) >= thresholdClasses && len(right) >= thresholdAnswers {
-		unseen = familiarities(trainer.Unseen(ctx, m.content.Classifier.Weights))
-	}
-	if len(unseen) == 0 {
-		m.content.Rejection.Centroids = m.centroids(samples)
+	held = slices.DeleteFunc(slices.Clone(held), func(h classify.HeldOut) bool { return !h.Right() })
+	if len(m.content.Classes) < thresholdClasses || len(held) < thresholdAnswers {
 		return nil
 	}
+	unseen := cuesOf(trainer.Unseen(ctx, m.content.Classifier.Weights))
+	if len(unseen) == 0 {
+		return nil
+	}
+	return r.setThreshold(cuesOf(held), unseen)
+}
+
+// centroids returns each stream's mean feature over the chosen samples, at unit length, or zeros if there are none.
+func (m *Model) centroids(samples []trainingSample, chosen func(trainingSample) bool) (all [][]float32) {
+	for stream, content := range m.content.Streams {
+		sum := make([]float32, len(content.Statistics.Mean))
+		for _, s := range samples {
+			if chosen(s) {
+				vec.Add(sum, 1, s.means[stream])
+			}
+		}
+		vec.Unit(sum)
+		all = append(all, sum)
+	}
+	return all
+}
+
+func (r *rejection) setThreshold(rightCues, unseenCues []cues) *Rejections {
+	r.Weights = &cues{}
+	for cue, importance := range cueImportance {
+		var values []float64
+		for _, c := range rightCues {
+			values = append(values, c[cue])
+		}
+		r.Weights[cue] = importance / max(stat.StdDev(values, nil), 1e-6)
+	}
+	sorted := func(all []cues) (familiarities []float64) {
+		for _, c := range all {
+			familiarities = append(familiarities, r.familiarity(c))
+		}
+		slices.Sort(familiarities)
+		return familiarities
+	}
+	right, unseen := sorted(rightCues), sorted(unseenCues)
+
 	// One standard error short of the limit, so that it holds for new clips too.
 	n := float64(len(right))
 	lost := int(n*mostRightLost - math.Sqrt(n*mostRightLost*(1-mostRightLost)))
 	caught := unseen[int(enoughUnseenCaught*float64(len(unseen)))]
-	threshold := min(right[lost], max(caught, (caught+right[0])/2))
-	m.content.Rejection.Threshold = threshold
+	r.Threshold = min(right[lost], max(caught, (caught+right[0])/2))
 	below := func(sorted []float64) float64 {
-		count, _ := slices.BinarySearch(sorted, threshold)
+		count, _ := slices.BinarySearch(sorted, r.Threshold)
 		return float64(count) / float64(len(sorted))
 	}
 	return &Rejections{below(right), below(unseen)}
-}
-
-func (m *Model) centroids(samples []trainingSample) [][][]float32 {
-	all := make([][][]float32, len(m.content.Streams))
-	for stream := range all {
-		members := make([][][]float32, len(m.content.Classes))
-		for _, s := range samples {
-			members[s.class] = append(members[s.class], s.means[stream])
-		}
-		all[stream] = means(members)
-	}
-	return all
 }
