@@ -15,6 +15,8 @@ prefix = $(CACHE)/$(1)-$(shell echo $(2) | sha256sum | cut -c1-8)
 NATIVE := $(call prefix,native,$(NATIVE_PACKAGES))
 LINT := $(call prefix,lint,$(LINT_PACKAGES))
 PEER := $(call prefix,peer,$(PEER_PACKAGES))
+# The variables unset here would hold the peer's BLAS to an older CPU's kernels.
+PEER_PYTHON := env -u OPENBLAS_CORETYPE -u OPENBLAS_L2_SIZE $(PEER)/bin/python
 
 export CGO_ENABLED := 1
 export CGO_CPPFLAGS := -I$(NATIVE)/include/opencv4 -idirafter $(NATIVE)/include
@@ -27,7 +29,7 @@ export GOFLAGS := $(shell go env GOFLAGS) -tags=$(TAGS)
 export FFMPEG := $(NATIVE)/bin/ffmpeg
 export ACTIONREC_DATA := $(abspath $(DATA))
 
-.PHONY: build run test lint generate bench bench-flow bench-speed bench-accuracy bundled ranges references env
+.PHONY: build run test lint generate bench bench-flow bench-speed bench-bulk bench-accuracy bundled ranges references env
 
 build: $(NATIVE)/.ready
 	@go build -o bin/actionrec ./cmd/actionrec
@@ -58,16 +60,18 @@ generate:
 
 # Timings need an idle machine, so the benchmarks never run side by side.
 .NOTPARALLEL:
-bench: bench-flow bench-speed bench-accuracy
+bench: bench-flow bench-speed bench-bulk bench-accuracy
 
 bench-flow: $(PEER)/.ready
 	CGO_ENABLED=0 go build -o bin/solve ./bench/solve
-	$(PEER)/bin/python bench/flow.py bin/solve "$$ACTIONREC_DATA"
+	$(PEER_PYTHON) bench/flow.py bin/solve "$$ACTIONREC_DATA"
 
-# The variables unset here would hold the peer's BLAS to an older CPU's kernels.
 bench-speed: build $(PEER)/.ready
 	go test -run '^$$' -bench SVMP ./pooling
-	env -u OPENBLAS_CORETYPE -u OPENBLAS_L2_SIZE $(PEER)/bin/python bench/speed.py bin/actionrec "$$ACTIONREC_DATA"
+	$(PEER_PYTHON) bench/speed.py bin/actionrec "$$ACTIONREC_DATA"
+
+bench-bulk: build $(PEER)/.ready
+	$(PEER_PYTHON) bench/bulk.py bin/actionrec "$$ACTIONREC_DATA"
 
 bench-accuracy: $(NATIVE)/.ready
 	go run ./bench/accuracy "$$ACTIONREC_DATA"
@@ -80,7 +84,7 @@ ranges: $(NATIVE)/.ready
 	go run ./scripts/ranges models/ranges.json "$$ACTIONREC_DATA"/ucf20/*/*_g0[89]_c01.avi
 
 references: $(PEER)/.ready
-	$(PEER)/bin/python scripts/references.py
+	$(PEER_PYTHON) scripts/references.py
 
 # For editors and plain go commands: eval "$(make -s env)"
 env: $(NATIVE)/.ready

@@ -34,6 +34,12 @@ func newBudget(threads int) budget {
 	return b
 }
 
+// videos is how many to have open: one more than the threads, which covers each one's start and end.
+func (b budget) videos() int { return cap(b) + 1 }
+
+// share is each video's part of the threads, in a run of that many.
+func (b budget) share(videos int) int { return max(cap(b)/videos, 1) }
+
 func (b budget) do(work func(*worker) error) error {
 	w := <-b
 	defer func() { b <- w }()

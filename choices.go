@@ -15,7 +15,8 @@ import (
 
 // Choices are the common ways to vary the default recipe. The zero value is the default.
 type Choices struct {
-	// Frames and Flow name each stream's network, as NAME or NAME:LAYER, or are [NoStream].
+	// Frames and Flow name each stream's network, as NAME or NAME:LAYER,LAYER..., or are [NoStream].
+	// Each layer is a stream of its own.
 	Frames, Flow string
 	Samples      int
 	Float        bool   // run the networks in float
@@ -60,12 +61,12 @@ func (c Choices) Recipe(ctx context.Context, store models.Store) (Recipe, error)
 		if choice.network == NoStream {
 			continue
 		}
-		name, layer, _ := strings.Cut(choice.network, ":")
+		name, layers, _ := strings.Cut(choice.network, ":")
 		network, err := store.Find(ctx, name)
 		if err != nil {
 			return Recipe{}, err
 		}
-		s := Stream{Network: network, Layer: cmp.Or(layer, network.Layers[0])}
+		s := Stream{Network: network}
 		if c.CentreCrop {
 			s.Crop = usualSide
 		}
@@ -75,7 +76,9 @@ func (c Choices) Recipe(ctx context.Context, store models.Store) (Recipe, error)
 		if !c.Float {
 			s.Ranges = models.MeasuredRanges(name, string(s.Input))
 		}
-		r.Streams = append(r.Streams, s)
+		for s.Layer = range strings.SplitSeq(cmp.Or(layers, network.Layers[0]), ",") {
+			r.Streams = append(r.Streams, s)
+		}
 	}
 	if len(r.Streams) == 0 {
 		return Recipe{}, errors.New("at least one of the frames and the flow needs a network")

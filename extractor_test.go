@@ -49,7 +49,7 @@ func TestThreadsChangeNothing(t *testing.T) {
 	defer runtime.GOMAXPROCS(runtime.GOMAXPROCS(5))
 	paths := []string{sampleClip, "testdata/clips/right/1.mp4", "missing.mp4", sampleClip}
 	i := 0
-	for got, err := range newExtractor(t, DefaultRecipe(), Options{}).ExtractAll(t.Context(), paths) {
+	for got, err := range newExtractor(t, DefaultRecipe(), Options{}).ExtractAll(t.Context(), Clips(paths...)) {
 		if _, ofVideo := errors.AsType[VideoError](err); ofVideo != (i == 2) || reflect.DeepEqual(got, want) != (paths[i] == sampleClip) {
 			t.Errorf("video %d: error %v, or the wrong features", i, err)
 		}
@@ -120,10 +120,10 @@ func TestEightBitFeaturesFollowFloat(t *testing.T) {
 
 func TestOverlappingStacksShareTheirPairs(t *testing.T) {
 	recipe := DefaultRecipe()
-	video := must(decode.Open(sampleClip, 1))
+	video := must(decode.Open(decode.Source{Path: sampleClip}, 1))
 	defer video.Close()
 	stacks, fields := newStacker(&recipe.Flow, newBudget(1)), map[*float32]bool{}
-	must(0, video.Sample(t.Context(), recipe.plan(false), func(sample decode.Sample) error {
+	must(0, video.Sample(t.Context(), newExtractor(t, recipe, Options{}).plan(decode.Plan{Samples: 25}), func(sample decode.Sample) error {
 		for _, pair := range must(stacks.claim(sample.Stack)()) {
 			fields[&pair.X[0]] = true
 		}
@@ -142,7 +142,7 @@ func TestCancellingLeavesTheExtractorUsable(t *testing.T) {
 	if _, ofVideo := errors.AsType[VideoError](err); ofVideo || !errors.Is(err, context.Canceled) {
 		t.Errorf("got %v", err)
 	}
-	for range e.ExtractAll(t.Context(), slices.Repeat([]string{sampleClip}, 9)) {
+	for range e.ExtractAll(t.Context(), slices.Repeat(Clips(sampleClip), 9)) {
 		break
 	}
 	if must(e.Extract(t.Context(), sampleClip)); len(e.budget) != cap(e.budget) {
@@ -153,9 +153,13 @@ func TestCancellingLeavesTheExtractorUsable(t *testing.T) {
 func TestADamagedGraphIsBuiltAgain(t *testing.T) {
 	recipe, store := quick(t, Choices{Frames: NoStream}), models.Store{Dir: must(models.Store{}.Folder()), Cache: t.TempDir()}
 	s := recipe.Streams[0]
-	must(0, os.Truncate(must(store.Graph(t.Context(), s.Network, []string{s.Layer}, s.Ranges)), 1000))
-	if bag := must(newExtractor(t, recipe, Options{Store: store}).Extract(t.Context(), sampleClip)).Bags[0]; len(bag[0]) != 512 {
-		t.Errorf("%d features", len(bag[0]))
+	want := must(newExtractor(t, recipe, Options{Store: store}).Extract(t.Context(), sampleClip))
+	path := must(store.Graph(t.Context(), s.Network, []string{s.Layer}, s.Ranges))
+	graph := must(os.ReadFile(path))
+	clear(graph[len(graph)-300_000:][:200_000])
+	must(0, os.WriteFile(path, graph, 0o666))
+	if got := must(newExtractor(t, recipe, Options{Store: store}).Extract(t.Context(), sampleClip)); !reflect.DeepEqual(got, want) {
+		t.Error("the damaged graph was run")
 	}
 }
 

@@ -21,11 +21,12 @@ type TrainingSet struct {
 
 // A trainingSample holds normalised features.
 type trainingSample struct {
-	label, group string
-	class        int // set for each fit, whose classes may differ
-	mirrored     bool
-	bags         [][][]float32
-	means        [][]float32
+	Clip
+	content  mark
+	class    int // set for each fit, whose classes may differ
+	mirrored bool
+	bags     [][][]float32
+	means    [][]float32
 }
 
 // NewTrainingSet returns an empty set for a recipe, with a bag from [Extractor.Negatives].
@@ -36,18 +37,18 @@ func NewTrainingSet(recipe Recipe, negatives NegativeBag, threads int) *Training
 // Add adds a clip's features, which the set's recipe must have made. Mirrored copies are trained on, and never tested.
 func (t *TrainingSet) Add(clip Clip, features *Features, mirrored bool) {
 	bags := normalised(features.Bags)
-	t.samples = append(t.samples, trainingSample{label: clip.Label, group: clip.group(), mirrored: mirrored, bags: bags, means: means(bags)})
+	t.samples = append(t.samples, trainingSample{Clip: clip, content: clip.contentMark(), mirrored: mirrored, bags: bags, means: means(bags)})
 }
 
 // number returns the sorted classes of some samples, and a copy of the samples with their class set.
 func number(samples []trainingSample) ([]string, []trainingSample) {
 	seen := map[string]bool{}
 	for _, s := range samples {
-		seen[s.label] = true
+		seen[s.Label] = true
 	}
 	classes, numbered := slices.Sorted(maps.Keys(seen)), slices.Clone(samples)
 	for i := range numbered {
-		numbered[i].class, _ = slices.BinarySearch(classes, numbered[i].label)
+		numbered[i].class, _ = slices.BinarySearch(classes, numbered[i].Label)
 	}
 	return classes, numbered
 }
@@ -55,7 +56,7 @@ func number(samples []trainingSample) ([]string, []trainingSample) {
 func labelled(classes []string, samples []trainingSample) classify.Set {
 	set := classify.Set{Classes: len(classes)}
 	for _, s := range samples {
-		set.Labels, set.Groups, set.Copies = append(set.Labels, s.class), append(set.Groups, s.group), append(set.Copies, s.mirrored)
+		set.Labels, set.Groups, set.Copies = append(set.Labels, s.class), append(set.Groups, s.group()), append(set.Copies, s.mirrored)
 	}
 	return set
 }
@@ -67,6 +68,7 @@ func (t *TrainingSet) Fit(ctx context.Context) (*Model, *Rejections, error) {
 	if err != nil {
 		return nil, nil, err
 	}
+	m.content.Training = marksOf(samples)
 	rejections := m.fitRejection(ctx, trainer, held, samples)
 	return m, rejections, ctx.Err()
 }
@@ -108,12 +110,9 @@ func (t *TrainingSet) fit(ctx context.Context, classes []string, samples []train
 // A Validation is the outcome of cross-validation, with no video rejected.
 type Validation struct {
 	Folds, Groups int
-	// Tested leaves out the clips whose class has no other group to learn from.
-	Tested, Right int
+	// Predictions leave out the clips whose class has no other group to learn from.
+	Predictions Predictions
 }
-
-// Accuracy returns the share of the tested clips that were named rightly.
-func (v Validation) Accuracy() float64 { return float64(v.Right) / float64(v.Tested) }
 
 // CrossValidate tests each fold of groups on a model that is fitted, centring and stream
 // weights included, to the other folds alone. progress, which may be nil, is told of each fold.
@@ -144,9 +143,7 @@ func (t *TrainingSet) CrossValidate(ctx context.Context, progress func(done, tot
 			return Validation{}, err
 		}
 		for _, s := range tests {
-			if v.Tested++; known[m.content.Classifier.Decide(m.pool(s.bags)).Best()] == s.label {
-				v.Right++
-			}
+			v.Predictions = append(v.Predictions, predict(s.Clip, m.rank(m.content.Classifier.Decide(m.pool(s.bags)))))
 		}
 	}
 	return v, nil

@@ -1,8 +1,6 @@
 package actionrec
 
 import (
-	"math"
-
 	"actionrec/cnn"
 	"actionrec/decode"
 	"actionrec/flow"
@@ -79,11 +77,10 @@ func renderFlowSummary(dst *cnn.Image, s *Stream, f *FlowRecipe, m moment) {
 func renderFlowStack(dst *cnn.Image, s *Stream, f *FlowRecipe, m moment) {
 	dst.Reshape(2*len(m.stack), m.stack[0].Height, m.stack[0].Width)
 	f.Stacking.Channels(dst.Values, m.stack)
-	bound := float64(f.Stacking.Bound)
 	for channel := range dst.Channels {
 		levels, plane := s.levels(channel), dst.Plane(channel)
 		for i, value := range plane {
-			plane[i] = levels[uint8(math.Floor(255*(float64(value)+bound)/(2*bound)+0.5))]
+			plane[i] = levels[flow.GreyLevel(value, f.Stacking.Bound)]
 		}
 	}
 }

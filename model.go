@@ -24,6 +24,7 @@ type modelContent struct {
 	Streams    []streamContent
 	Classifier *classify.Classifier
 	Rejection  rejection
+	Training   []seen
 }
 
 // streamContent describes normalised features.
@@ -76,11 +77,7 @@ func (m *Model) Classify(features *Features) (Result, error) {
 	bags := normalised(features.Bags)
 	decision := m.content.Classifier.Decide(m.pool(bags))
 
-	var r Result
-	for class, p := range m.content.Classifier.Probabilities(decision.Scores) {
-		r.Top = append(r.Top, Guess{m.content.Classes[class], p})
-	}
-	slices.SortStableFunc(r.Top, func(a, b Guess) int { return cmp.Compare(b.Probability, a.Probability) })
+	r := Result{Top: m.rank(decision)}
 	switch {
 	case features.Still:
 		r.Label, r.Doubt = Unknown, Still
@@ -90,6 +87,14 @@ func (m *Model) Classify(features *Features) (Result, error) {
 		r.Label = r.Top[0].Label
 	}
 	return r, nil
+}
+
+func (m *Model) rank(decision classify.Decision) (top []Guess) {
+	for class, p := range m.content.Classifier.Probabilities(decision.Scores) {
+		top = append(top, Guess{m.content.Classes[class], p})
+	}
+	slices.SortStableFunc(top, func(a, b Guess) int { return cmp.Compare(b.Probability, a.Probability) })
+	return top
 }
 
 func normalised(bags [][][]float32) [][][]float32 {

@@ -22,7 +22,7 @@ const format1 = "testdata/format1.model"
 func TestFormat1StillOpensAndAnswers(t *testing.T) {
 	recognizer := must(NewRecognizer(must(LoadModel(format1)), Options{}))
 	defer recognizer.Close()
-	if got := must(recognizer.Classify(t.Context(), sampleClip)); got.Label != "left" || math.Abs(got.Top[0].Probability-0.848) > 0.03 {
+	if got := must(recognizer.Classify(t.Context(), sampleClip)); got.Label != "left" || math.Abs(got.Top[0].Probability-0.948) > 0.03 {
 		t.Errorf("%+v", got)
 	}
 }

@@ -4,14 +4,13 @@ import (
 	"context"
 	"errors"
 	"math/rand/v2"
-	"reflect"
 	"slices"
+	"sync"
 
 	"golang.org/x/sync/errgroup"
 
 	"actionrec/decode"
 	"actionrec/flow"
-	"actionrec/pooling"
 )
 
 // negativeCount is the size of the negative bag, as in the SVM pooling paper.
@@ -30,37 +29,50 @@ func (e *Extractor) Negatives(ctx context.Context, videos []string) (NegativeBag
 	if len(videos) > 0 {
 		return e.negativesFrom(ctx, videos)
 	}
+	if e.recipe.readsBags() {
+		return NegativeBag{normalised([][][]float32{noiseBag(e.recipe.Streams[0].Length)}), []Input{Bags}}, nil
+	}
 	bundled, err := Bundled()
 	if err != nil {
 		return NegativeBag{}, err
 	}
-	bag, shipped := NegativeBag{bags: make([][][]float32, len(e.nets))}, bundled.content.Recipe
-	for stream, s := range e.recipe.Streams {
-		i := slices.IndexFunc(shipped.Streams, func(other Stream) bool { return reflect.DeepEqual(s, other) })
-		if i >= 0 && (!inputKinds[s.Input].readsFlow || e.recipe.Flow == shipped.Flow) {
-			bag.bags[stream] = bundled.content.Streams[i].Negatives
-			continue
+	bag := NegativeBag{bags: make([][][]float32, len(e.recipe.Streams))}
+	for _, net := range e.nets {
+		noise := sync.OnceValues(func() ([][][]float32, error) { return e.noiseFeatures(ctx, net) })
+		for layer, stream := range net.streams {
+			if i := bundled.Recipe().find(e.recipe, stream); i >= 0 {
+				bag.bags[stream] = bundled.content.Streams[i].Negatives
+				continue
+			}
+			layers, err := noise()
+			if err != nil {
+				return NegativeBag{}, err
+			}
+			bag.bags[stream], bag.Noise = layers[layer], slices.Compact(append(bag.Noise, net.stream.Input))
 		}
-		if bag.bags[stream], err = e.noiseFeatures(ctx, stream); err != nil {
-			return NegativeBag{}, err
-		}
-		bag.Noise = append(bag.Noise, s.Input)
 	}
 	return bag, nil
 }
 
-// spread returns n items at even steps, or all of them if there are no more.
+// evenly returns n indices below total at even steps, or all of them if there are no more.
+func evenly(total, n int) []int {
+	indices := make([]int, min(n, total))
+	for i := range indices {
+		indices[i] = (2*i + 1) * total / (2 * len(indices))
+	}
+	return indices
+}
+
 func spread[T any](items []T, n int) (chosen []T) {
-	n = min(n, len(items))
-	for i := range n {
-		chosen = append(chosen, items[(2*i+1)*len(items)/(2*n)])
+	for _, i := range evenly(len(items), n) {
+		chosen = append(chosen, items[i])
 	}
 	return chosen
 }
 
 func (e *Extractor) negativesFrom(ctx context.Context, videos []string) (NegativeBag, error) {
-	bags := e.newBags(0)
-	for features, err := range e.ExtractAll(ctx, spread(videos, negativeCount)) {
+	bags := make([][][]float32, len(e.recipe.Streams))
+	for features, err := range e.ExtractAll(ctx, Clips(spread(videos, negativeCount)...)) {
 		if err != nil {
 			return NegativeBag{}, err
 		}
@@ -79,24 +91,27 @@ func (e *Extractor) negativesFrom(ctx context.Context, videos []string) (Negativ
 
 var errLayerLength = errors.New("a layer's length changes with the frame's shape; choose a pooled layer")
 
-func (e *Extractor) noiseFeatures(ctx context.Context, stream int) ([][]float32, error) {
-	bag, net := make([][]float32, negativeCount), e.nets[stream]
+// noiseFeatures returns a normalised bag for each of a network's layers.
+func (e *Extractor) noiseFeatures(ctx context.Context, net *lazyNet) ([][][]float32, error) {
 	if err := net.load(ctx); err != nil {
 		return nil, err
 	}
+	bags := slices.Collect(slices.Chunk(make([][]float32, len(net.layers)*negativeCount), negativeCount))
 	var tasks errgroup.Group
 	tasks.SetLimit(cap(e.budget))
-	for i := range bag {
-		tasks.Go(func() (err error) {
-			bag[i], err = net.run(ctx, &e.recipe.Flow, noise(&net.stream, &e.recipe.Flow, rand.New(rand.NewPCG(0, uint64(i)))))
+	for i := range negativeCount {
+		tasks.Go(func() error {
+			layers, err := net.run(ctx, &e.recipe.Flow, noise(&net.stream, &e.recipe.Flow, rand.New(rand.NewPCG(0, uint64(i)))))
+			for layer, feature := range layers {
+				bags[layer][i] = feature
+			}
 			return err
 		})
 	}
 	if err := tasks.Wait(); err != nil {
 		return nil, err
 	}
-	pooling.Normalise(bag)
-	return bag, nil
+	return normalised(bags), nil
 }
 
 // noise returns a square frame of random colours, or a stack of random vectors within the bound.

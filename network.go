@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"math"
-	"os"
 	"slices"
 	"sync"
 
@@ -13,11 +12,13 @@ import (
 	"actionrec/models"
 )
 
-// A lazyNet is a stream's network, loaded while the first video decodes.
+// A lazyNet is the network of one or more streams, loaded while the first video decodes.
 type lazyNet struct {
-	stream Stream
-	store  models.Store
-	budget budget
+	stream  Stream // any of them
+	layers  []string
+	streams []int // each layer's place in the recipe
+	store   models.Store
+	budget  budget
 
 	loading sync.Mutex
 	net     *cnn.Net
@@ -35,35 +36,29 @@ func (n *lazyNet) load(ctx context.Context) error {
 
 func (n *lazyNet) open(ctx context.Context) error {
 	s := &n.stream
-	for rebuilt := false; ; rebuilt = true {
-		path, err := n.store.Graph(ctx, s.Network, []string{s.Layer}, s.Ranges)
-		if err != nil {
-			return err
-		}
-		if n.net, err = openNet(path, s.Network, []string{s.Layer}); err == nil {
-			return nil
-		}
-		// The cached graph may be damaged, and can be built again.
-		if rebuilt || os.Remove(path) != nil {
-			return fmt.Errorf("network %s: %w", s.Network.Name, err)
-		}
+	path, err := n.store.Graph(ctx, s.Network, n.layers, s.Ranges)
+	if err != nil {
+		return err
 	}
+	if n.net, err = openNet(path, s.Network, n.layers); err != nil {
+		return fmt.Errorf("network %s: %w", s.Network.Name, err)
+	}
+	return nil
 }
 
 // run needs the network loaded.
-func (n *lazyNet) run(ctx context.Context, f *FlowRecipe, m moment) (features []float32, err error) {
+func (n *lazyNet) run(ctx context.Context, f *FlowRecipe, m moment) (layers [][]float32, err error) {
 	err = n.budget.do(func(w *worker) error {
 		if err := ctx.Err(); err != nil {
 			return err
 		}
-		layers, err := runLayers(n.net, n.stream.input(w, f, m))
+		layers, err = runLayers(n.net, n.stream.input(w, f, m))
 		if err != nil {
 			return fmt.Errorf("network %s: %w", n.stream.Network.Name, err)
 		}
-		features = layers[0]
 		return nil
 	})
-	return features, err
+	return layers, err
 }
 
 // MaxFeatures is the most values that a layer may have: ten times VGG's pool5.

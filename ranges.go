@@ -12,10 +12,11 @@ import (
 // ranges for running it in 8 bits: each activation's extremes, averaged over the samples.
 // The average ignores the rare outlier that would coarsen every other value.
 func MeasureRanges(ctx context.Context, recipe Recipe, videos []string, store models.Store) (models.Ranges, error) {
-	if err := recipe.Validate(); err != nil {
+	recipe.Streams = recipe.Streams[:min(len(recipe.Streams), 1)]
+	e, err := NewExtractor(recipe, Options{Threads: 1})
+	if err != nil {
 		return nil, err
 	}
-	recipe.Streams = recipe.Streams[:1]
 	s := &recipe.Streams[0]
 	names, err := store.Activations(ctx, s.Network)
 	if err != nil {
@@ -32,7 +33,7 @@ func MeasureRanges(ctx context.Context, recipe Recipe, videos []string, store mo
 	defer net.Close()
 
 	ranges, share := models.Ranges{}, 1/float32(len(videos)*recipe.Samples)
-	stacks := newStacker(&recipe.Flow, newBudget(1))
+	stacks := newStacker(&recipe.Flow, e.budget)
 	var w worker
 	measure := func(sample decode.Sample) (err error) {
 		var m moment
@@ -49,12 +50,7 @@ func MeasureRanges(ctx context.Context, recipe Recipe, videos []string, store mo
 		return err
 	}
 	for _, path := range videos {
-		video, err := decode.Open(path, 1)
-		if err != nil {
-			return nil, err
-		}
-		err = video.Sample(ctx, recipe.plan(false), measure)
-		if video.Close(); err != nil {
+		if err := decode.InProcess(ctx, decode.Source{Path: path}, e.plan(decode.Plan{Samples: recipe.Samples}), 1, measure); err != nil {
 			return nil, err
 		}
 	}

@@ -3,6 +3,7 @@ package actionrec
 import (
 	"errors"
 	"fmt"
+	"reflect"
 	"slices"
 	"strings"
 
@@ -43,6 +44,9 @@ type Stream struct {
 	Layer   string
 	// Ranges make the network run in 8 bits. Without them it runs in float.
 	Ranges models.Ranges
+
+	// Length is that of the features, for [Bags], which has no other setting.
+	Length int
 }
 
 // An Input is what a stream shows its network.
@@ -53,12 +57,13 @@ const (
 	Frames      Input = "frames"       // the sample's frame
 	FlowSummary Input = "flow-summary" // its stack's mean x flow, mean y flow and mean speed
 	FlowStack   Input = "flow-stack"   // its stack as grey images x₀, y₀, x₁, y₁, ...
+	Bags        Input = "bags"         // a user's own features, in place of a video and a network
 )
 
 // Limits of a recipe.
 const (
 	MaxSamples = 256
-	MaxStreams = 8
+	MaxStreams = 16
 )
 
 // Validate reports a recipe that cannot be run.
@@ -69,9 +74,18 @@ func (r Recipe) Validate() error {
 	if len(r.Streams) < 1 || len(r.Streams) > MaxStreams {
 		return fmt.Errorf("a recipe needs 1 to %d streams", MaxStreams)
 	}
-	for _, s := range r.Streams {
+	if s := r.Streams[0]; s.Input == Bags && len(r.Streams) == 1 {
+		if s.Length < 1 || s.Length > MaxFeatures {
+			return fmt.Errorf("features have %d values, and must have 1 to %d", s.Length, MaxFeatures)
+		}
+		return r.Pooling.Validate()
+	}
+	for i, s := range r.Streams {
 		if err := s.validate(r.Flow); err != nil {
 			return err
+		}
+		if slices.ContainsFunc(r.Streams[:i], func(other Stream) bool { return other.FileStem() == s.FileStem() }) {
+			return fmt.Errorf("layer %s is named twice for one input", s.Layer)
 		}
 	}
 	return r.Pooling.Validate()
@@ -113,15 +127,16 @@ func (f FlowRecipe) validate() error {
 	return f.Solver.Validate()
 }
 
-// plan returns the frames that the recipe needs. Colour frames come in the order of the streams that read them.
-func (r Recipe) plan(mirror bool) decode.Plan {
-	plan := decode.Plan{Samples: r.Samples, Mirror: mirror}
-	for _, s := range r.Streams {
-		if inputKinds[s.Input].readsFlow {
-			plan.Pairs, plan.Interval, plan.Grey = r.Flow.Pairs, r.Flow.Interval, r.Flow.Size
-		} else {
-			plan.Colour = append(plan.Colour, s.Size)
-		}
+func (s Stream) sameButForLayer(other Stream) bool {
+	s.Layer = other.Layer
+	return reflect.DeepEqual(s, other)
+}
+
+// find returns which of r's streams makes the same features as a stream of another recipe, or -1.
+func (r Recipe) find(other Recipe, stream int) int {
+	s := other.Streams[stream]
+	if inputKinds[s.Input].readsFlow && r.Flow != other.Flow {
+		return -1
 	}
-	return plan
+	return slices.IndexFunc(r.Streams, func(own Stream) bool { return own.Layer == s.Layer && own.sameButForLayer(s) })
 }

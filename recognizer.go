@@ -29,9 +29,9 @@ func (r *Recognizer) Classify(ctx context.Context, path string) (Result, error) 
 }
 
 // ClassifyAll yields the result or the error of each video, in order, working on several at once.
-func (r *Recognizer) ClassifyAll(ctx context.Context, paths []string) iter.Seq2[Result, error] {
+func (r *Recognizer) ClassifyAll(ctx context.Context, clips []Clip) iter.Seq2[Result, error] {
 	return func(yield func(Result, error) bool) {
-		for features, err := range r.extractor.ExtractAll(ctx, paths) {
+		for features, err := range r.extractor.ExtractAll(ctx, clips) {
 			if !yield(r.result(features, err)) {
 				return
 			}

@@ -89,7 +89,7 @@ func (m *Model) fitRejection(ctx context.Context, trainer *classify.Trainer, hel
 		for _, h := range held {
 			s := samples[h.Sample]
 			// A new video's own group is in no centroid, so neither may a held-out one's be.
-			others := m.centroids(members[h.Best()], func(other trainingSample) bool { return other.group != s.group })
+			others := m.centroids(members[h.Best()], func(other trainingSample) bool { return other.group() != s.group() })
 			all = append(all, m.cues(h.Decision, s.means, others))
 		}
 		return all

@@ -1,22 +1,13 @@
 package actionrec
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"maps"
 	"slices"
+	"strings"
 )
-
-// A Clip is a labelled video.
-type Clip struct {
-	Path, Label string
-	// Group names the scene or the person. Cross-validation never splits a group. Empty means the clip alone.
-	Group string
-}
-
-func (c Clip) group() string { return cmp.Or(c.Group, c.Path) }
 
 // MaxTrainingClips counts mirrored copies too. It allows all of UCF101 with them, and memory grows with its square.
 const MaxTrainingClips = 30_000
@@ -32,6 +23,12 @@ type TrainOptions struct {
 	Skip func(error)
 }
 
+func (o TrainOptions) progress(stage string, done, total int) {
+	if o.Progress != nil {
+		o.Progress(stage, done, total)
+	}
+}
+
 // A Report says how well a model can be expected to do.
 type Report struct {
 	Clips      int // that could be read
@@ -43,25 +40,22 @@ type Report struct {
 
 // Train extracts the clips' features, cross-validates by group, and fits a model to them all.
 func Train(ctx context.Context, recipe Recipe, clips []Clip, options TrainOptions) (*Model, Report, error) {
-	if options.Progress == nil {
-		options.Progress = func(string, int, int) {}
-	}
 	set, report, err := gather(ctx, recipe, clips, options)
 	if err != nil {
 		return nil, Report{}, err
 	}
 	// The last step is the fit to all the clips.
-	report.Validation, err = set.CrossValidate(ctx, func(done, total int) { options.Progress("training", done, total+1) })
+	report.Validation, err = set.CrossValidate(ctx, func(done, total int) { options.progress("training", done, total+1) })
 	if err != nil {
 		return nil, Report{}, err
 	}
 	steps := report.Validation.Folds + 1
-	options.Progress("training", steps-1, steps)
+	options.progress("training", steps-1, steps)
 	model, rejections, err := set.Fit(ctx)
 	if err != nil {
 		return nil, Report{}, err
 	}
-	options.Progress("training", steps, steps)
+	options.progress("training", steps, steps)
 	report.Weights, report.Rejections = slices.Clone(model.content.Classifier.Weights), rejections
 	return model, report, nil
 }
@@ -70,9 +64,12 @@ func gather(ctx context.Context, recipe Recipe, clips []Clip, options TrainOptio
 	var jobs []job
 	counts := map[string]int{}
 	for _, clip := range clips {
+		if clip.Label == "" {
+			return nil, Report{}, errNoLabel(clip)
+		}
 		counts[clip.Label]++
-		if jobs = append(jobs, job{path: clip.Path}); options.Augment {
-			jobs = append(jobs, job{path: clip.Path, mirror: true})
+		if jobs = append(jobs, job{Clip: clip}); options.Augment {
+			jobs = append(jobs, job{clip, true})
 		}
 	}
 	if len(jobs) > MaxTrainingClips {
@@ -80,6 +77,9 @@ func gather(ctx context.Context, recipe Recipe, clips []Clip, options TrainOptio
 	}
 	if err := checkCounts(counts); err != nil {
 		return nil, Report{}, err
+	}
+	if options.Augment && len(recipe.Streams) > 0 && recipe.readsBags() {
+		return nil, Report{}, errors.New("features in .npy files cannot be mirrored")
 	}
 	extractor, err := NewExtractor(recipe, options.Options)
 	if err != nil {
@@ -93,9 +93,9 @@ func gather(ctx context.Context, recipe Recipe, clips []Clip, options TrainOptio
 
 	set, report := NewTrainingSet(recipe, negatives, options.Threads), Report{Clips: len(clips), Noise: negatives.Noise}
 	done := 0
-	options.Progress("features", done, len(jobs))
+	options.progress("features", done, len(jobs))
 	for features, err := range extractor.extractAll(ctx, jobs) {
-		clip, mirrored := clips[done*len(clips)/len(jobs)], jobs[done].mirror
+		clip, mirrored := jobs[done].Clip, jobs[done].mirror
 		switch _, ofVideo := errors.AsType[VideoError](err); {
 		case err == nil:
 			set.Add(clip, features, mirrored)
@@ -110,14 +110,26 @@ func gather(ctx context.Context, recipe Recipe, clips []Clip, options TrainOptio
 			}
 		}
 		done++
-		options.Progress("features", done, len(jobs))
+		options.progress("features", done, len(jobs))
 	}
 	return set, report, nil
+}
+
+func errNoLabel(clip Clip) error {
+	return fmt.Errorf("%s: has no label; put it in its class's folder, or give it one in a list", clip.Path)
 }
 
 func checkCounts(clipsByClass map[string]int) error {
 	if len(clipsByClass) < 2 {
 		return fmt.Errorf("training needs at least two classes, and found %d", len(clipsByClass))
+	}
+	spellings := map[string]string{}
+	for label := range clipsByClass {
+		folded := strings.ToLower(label)
+		if other, ok := spellings[folded]; ok {
+			return fmt.Errorf("classes %q and %q differ only in letter case; spell them alike, or rename one", min(label, other), max(label, other))
+		}
+		spellings[folded] = label
 	}
 	for _, label := range slices.Sorted(maps.Keys(clipsByClass)) {
 		if n := clipsByClass[label]; n < 2 {

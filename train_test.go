@@ -32,11 +32,11 @@ func TestFlowAloneTellsDirectionsApart(t *testing.T) {
 	var clips []Clip
 	for label, d := range directions {
 		for scene := range uint64(3) {
-			clips = append(clips, Clip{clip(scene, d), label, fmt.Sprint(scene)})
+			clips = append(clips, Clip{Path: clip(scene, d), Label: label, Group: fmt.Sprint(scene)})
 		}
 	}
 	recognizer, report := trainOn(t, quick(t, Choices{Frames: NoStream}), clips, TrainOptions{})
-	if report.Validation != (Validation{Folds: 3, Groups: 3, Tested: 12, Right: 12}) {
+	if v := report.Validation; v.Folds != 3 || v.Groups != 3 || v.Predictions.Within(1) != 12 {
 		t.Errorf("%+v", report.Validation)
 	}
 	for label, d := range directions {
@@ -75,8 +75,8 @@ func TestAugmentingTeachesTheMirrorImage(t *testing.T) {
 	}
 	sureness := func(augment bool) float64 {
 		recognizer, report := trainOn(t, quick(t, Choices{Frames: NoStream}), clips, TrainOptions{Augment: augment})
-		if report.Validation.Tested != 4 {
-			t.Errorf("%d clips were tested", report.Validation.Tested)
+		if len(report.Validation.Predictions) != 4 {
+			t.Errorf("%d clips were tested", len(report.Validation.Predictions))
 		}
 		top := must(recognizer.Classify(t.Context(), clip(3, -0.4, 0))).Top
 		return top[slices.IndexFunc(top, func(g Guess) bool { return g.Label == "across" })].Probability
@@ -106,7 +106,8 @@ func TestTooFewClipsAreRefusedBeforeAnyWork(t *testing.T) {
 	for want, clips := range map[string][]Clip{
 		"two classes":    {{Label: "a"}, {Label: "a"}},
 		`class "b"`:      {{Label: "a"}, {Label: "a"}, {Label: "b"}},
-		"training takes": make([]Clip, MaxTrainingClips+1),
+		"letter case":    {{Label: "a"}, {Label: "a"}, {Label: "A"}},
+		"training takes": slices.Repeat([]Clip{{Label: "a"}}, MaxTrainingClips+1),
 	} {
 		if _, _, err := Train(t.Context(), DefaultRecipe(), clips, TrainOptions{}); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("got %v, want %q", err, want)
@@ -194,7 +195,7 @@ func TestASmallModelRejectsOnlyWhatIsLikeTheNegatives(t *testing.T) {
 func TestShuffledLabelsScoreAtChance(t *testing.T) {
 	w := &world{Rand: rand.New(rand.NewPCG(3, 0))}
 	accuracy := func(label func(int) int) float64 {
-		return must(w.set(t, pooling.SVMP, 4, 40, label).CrossValidate(t.Context(), nil)).Accuracy()
+		return must(w.set(t, pooling.SVMP, 4, 40, label).CrossValidate(t.Context(), nil)).Predictions.Accuracy()
 	}
 	if honest, shuffled := accuracy(same), accuracy(func(int) int { return w.IntN(4) }); honest < 0.9 || shuffled > 0.37 {
 		t.Errorf("accuracy is %.2f, and %.2f with shuffled labels", honest, shuffled)

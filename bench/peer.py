@@ -1,6 +1,6 @@
 """The default recipe as people run it today: OpenCV's TV-L1, PyTorch and scikit-learn.
 
-Usage: peer.py MODEL FRAMES_WEIGHTS FLOW_WEIGHTS VIDEO. It prints the best class of a 25 fps clip.
+Usage: peer.py MODEL FRAMES_WEIGHTS FLOW_WEIGHTS VIDEO... It prints the best class of each 25 fps clip.
 The trained numbers come from the same model file, so the two answers can be compared.
 """
 
@@ -51,13 +51,17 @@ def flow_summaries(frames: list[NDArray[np.uint8]], centres: list[int], recipe: 
     return summaries
 
 
-def features(stream: dict[str, Any], weights: str, images: Floats) -> Floats:
+def load_network(stream: dict[str, Any], weights: str) -> torch.nn.Module:
     with torch.device("meta"):
         network = torchvision.models.get_model(stream["Network"]["Name"])
     network.load_state_dict(load_file(weights), assign=True)
     network.fc = torch.nn.Identity()
+    return network.eval().to(memory_format=torch.channels_last)
+
+
+def features(network: torch.nn.Module, images: Floats) -> Floats:
     with torch.inference_mode():
-        values = network.eval().to(memory_format=torch.channels_last)(torch.from_numpy(images).permute(0, 3, 1, 2))
+        values = network(torch.from_numpy(images).permute(0, 3, 1, 2))
     roots: Floats = torch.nn.functional.normalize(values.sqrt()).numpy()
     return roots
 
@@ -70,23 +74,28 @@ def svm_pool(bag: Floats, trained: dict[str, Any], c: float) -> Floats:
     return plane / np.linalg.norm(plane)
 
 
-def main() -> None:
-    path, frames_weights, flow_weights, video = sys.argv[1:]
-    model = cbor2.loads(Path(path).read_bytes()[20:-32])
+def classify(model: dict[str, Any], networks: list[torch.nn.Module], video: str) -> str:
     recipe, classifier = model["Recipe"], model["Classifier"]
     frames_stream, flow_stream = recipe["Streams"]
-
     frames = read_frames(video, frames_stream["Size"]["Area"])
     centres = [int((i + 0.5) / recipe["Samples"] * len(frames)) for i in range(recipe["Samples"])]
     mean, std = (np.array(frames_stream["Network"][key], np.float32) for key in ("Mean", "Std"))
     colour = (np.array([frames[i][..., ::-1] for i in centres], np.float32) - mean) / std
     motion = flow_stream["Gain"] * flow_summaries(frames, centres, recipe["Flow"])
-    bags = [features(frames_stream, frames_weights, colour), features(flow_stream, flow_weights, motion)]
 
     scores = np.array(classifier["Biases"])
-    for bag, trained, planes in zip(bags, model["Streams"], classifier["Planes"], strict=True):
-        scores += np.array(planes) @ svm_pool(bag, trained, recipe["Pooling"]["C"])
-    print(model["Classes"][scores.argmax()])
+    for network, images, trained, planes in zip(
+        networks, (colour, motion), model["Streams"], classifier["Planes"], strict=True
+    ):
+        scores += np.array(planes) @ svm_pool(features(network, images), trained, recipe["Pooling"]["C"])
+    return str(model["Classes"][scores.argmax()])
+
+
+def main() -> None:
+    model = cbor2.loads(Path(sys.argv[1]).read_bytes()[20:-32])
+    networks = list(map(load_network, model["Recipe"]["Streams"], sys.argv[2:4]))
+    for video in sys.argv[4:]:
+        print(classify(model, networks, video))
 
 
 if __name__ == "__main__":

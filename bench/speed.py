@@ -36,9 +36,13 @@ def classify(binary: Path, video: Path, repeats: int) -> Run:
     return sorted(run(binary, "classify", "--json", "--no-reject", video) for _ in range(repeats))[repeats // 2]
 
 
-def beside_peer(binary: Path, clips: list[Path]) -> None:
+def python_peer(binary: Path) -> list[str]:
     weights = [line.split(": ", 1)[1] for line in run(binary, "models", "pull").output.splitlines()]
-    peer_command = [sys.executable, str(ROOT / "bench/peer.py"), str(ROOT / "models/ucf20.model"), *weights]
+    return [sys.executable, str(ROOT / "bench/peer.py"), str(ROOT / "models/ucf20.model"), *weights]
+
+
+def beside_peer(binary: Path, clips: list[Path]) -> None:
+    peer_command = python_peer(binary)
     classify(binary, clips[0], 1)
     run(*peer_command, clips[0])
 

@@ -49,8 +49,11 @@ func (t *Trainer) crossValidate(ctx context.Context, weights []float64) (held []
 	return held
 }
 
+// fewSamples is the number of held-out samples below which chance can make any weights look best.
+const fewSamples = 30
+
 // chooseWeights tries other shares for each stream in turn. It leaves equal weights
-// only for a held-out loss that is lower by more than its standard error.
+// only for a held-out loss that is lower by more than its standard error, and by more on few samples.
 func (t *Trainer) chooseWeights(ctx context.Context) (weights []float64, held []HeldOut) {
 	streams := len(t.kernels)
 	if weights = t.settings.Weights; weights == nil {
@@ -69,12 +72,15 @@ func (t *Trainer) chooseWeights(ctx context.Context) (weights []float64, held []
 			break
 		}
 		for _, share := range []float64{0.35, 0.65, 0.2, 0.8, 0, 1} {
+			if (share == 0 || share == 1) && len(held) < fewSamples {
+				continue
+			}
 			candidate := floats.ScaleTo(make([]float64, streams), (1-share)/floats.Sum(others), others)
 			candidate[stream] = share
 			tried := t.crossValidate(ctx, candidate)
 			_, losses := calibrate(tried)
 			gain, deviation := stat.MeanStdDev(floats.SubTo(losses, equalLosses, losses), nil)
-			if gain > max(bestGain, deviation/math.Sqrt(float64(len(losses)))) {
+			if n := float64(len(losses)); gain > max(bestGain, (1+fewSamples/n)*deviation/math.Sqrt(n)) {
 				weights, held, bestGain = candidate, tried, gain
 			}
 		}

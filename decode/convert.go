@@ -43,12 +43,6 @@ func (c *converter) then(step func(dst *gocv.Mat) error) gocv.Mat {
 	return *dst
 }
 
-// load takes the frame that the capture last grabbed.
-func (c *converter) load(capture *gocv.VideoCapture) bool {
-	c.used = 0
-	return capture.Retrieve(&c.source) && !c.source.Empty()
-}
-
 func (c *converter) grey(size image.Point) *image.Gray {
 	grey := c.then(func(dst *gocv.Mat) error { return gocv.CvtColor(c.source, dst, gocv.ColorBGRToGray) })
 	fitted := c.fit(grey, size)

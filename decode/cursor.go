@@ -1,6 +1,7 @@
 package decode
 
 import (
+	"fmt"
 	"math"
 
 	"gocv.io/x/gocv"
@@ -15,14 +16,39 @@ const (
 
 // grab decodes the next frame without converting it, and sets v.now.
 func (v *Video) grab() bool {
+	activity.Add(1)
+	if f := v.folder; f != nil {
+		if f.next == len(f.names) {
+			return false
+		}
+		v.serial, v.previous, v.now = v.serial+1, v.now, float64(f.next)*v.interval
+		f.next++
+		return true
+	}
 	before := v.capture.Get(gocv.VideoCapturePosFrames)
-	for range grabAttempts {
+	for attempt := range grabAttempts {
 		if v.capture.Grab(1) == nil && v.capture.Get(gocv.VideoCapturePosFrames) != before {
 			v.tick(v.capture.Get(gocv.VideoCapturePosMsec) / 1000)
+			// A gap that the packets do not have is frames that failed. A partial scan may have missed a real one.
+			gap := v.now - v.previous
+			if gap > 1.5*max(v.timeline.longestGap, v.interval) && !math.IsInf(gap, 0) && (attempt > 0 || !v.timeline.partial) && v.now > v.source.Start {
+				v.lost += gap - v.interval
+			}
 			return true
 		}
 	}
 	return false
+}
+
+// retrieve converts the frame that was grabbed last.
+func (v *Video) retrieve(dst *gocv.Mat) error {
+	if v.folder != nil {
+		return v.folder.read(v.folder.next-1, dst)
+	}
+	if !v.capture.Retrieve(dst) || dst.Empty() {
+		return fmt.Errorf("%w: the frame at %.1f s cannot be converted", ErrDamaged, v.now)
+	}
+	return nil
 }
 
 func (v *Video) tick(stamp float64) {
@@ -66,6 +92,18 @@ func (v *Video) advance(target float64) (bool, error) {
 		return false, err
 	}
 	return v.grab(), nil
+}
+
+// checkSizes looks for a change of frame size in the part of a long file that the scan skipped.
+func (v *Video) checkSizes() error {
+	if !v.timeline.partial {
+		return nil
+	}
+	const looks = 25
+	for i := range looks {
+		v.keyFrameBefore(v.span * (float64(i) + 0.5) / looks)
+	}
+	return v.demuxer.sizes.err
 }
 
 func (v *Video) keyFrameBefore(time float64) (key float64, found bool) {

@@ -107,6 +107,12 @@ func (d *demuxer) mayRevealVideo() bool { return d.context.ctx_flags&C.AVFMTCTX_
 
 func (d *demuxer) hasTimestamps() bool { return d.context.iformat.flags&C.AVFMT_NOTIMESTAMPS == 0 }
 
+// mayJump reports a format whose clock can start again, as where recordings are joined.
+func (d *demuxer) mayJump() bool { return d.context.iformat.flags&C.AVFMT_TS_DISCONT != 0 }
+
+// declaredFrames returns the header's count of frames, or 0.
+func (d *demuxer) declaredFrames() int { return int(d.video.nb_frames) }
+
 func (d *demuxer) codec() string { return C.GoString(C.avcodec_get_name(d.video.codecpar.codec_id)) }
 
 func (d *demuxer) declaredSize() (width, height int) {
@@ -124,7 +130,9 @@ func seconds(ticks C.int64_t, stream *C.AVStream) float64 {
 func (d *demuxer) declaredDuration() (duration float64, binding bool) {
 	if d.format == "avi" {
 		// AVI declares only a frame count, which FFmpeg shortens when bytes are missing.
-		return seconds(d.video.nb_frames, d.video), d.video.duration < d.video.nb_frames
+		// One that was written to a pipe has a placeholder.
+		const placeholder = 1 << 30
+		return seconds(d.video.nb_frames%placeholder, d.video), d.video.duration < d.video.nb_frames
 	}
 	return max(float64(d.context.duration)/C.AV_TIME_BASE, seconds(max(d.video.duration, 0), d.video)), true
 }
@@ -146,6 +154,7 @@ func (d *demuxer) orientation() orientation {
 // read returns the next packet, and false at the end or at a fault.
 func (d *demuxer) read() (packet, bool) {
 	for C.av_read_frame(d.context, d.buffer) >= 0 {
+		activity.Add(1)
 		if d.video == nil {
 			d.findStreams()
 		}
@@ -161,8 +170,9 @@ func (d *demuxer) read() (packet, bool) {
 			d.sizes.see(stream, raw)
 		}
 		C.av_packet_unref(raw)
-		// A camera's timecode track is one packet that lasts the whole file, even a truncated one.
-		if stream.codecpar.codec_type != C.AVMEDIA_TYPE_DATA {
+		// A timecode track or a caption can be one packet that lasts the whole file, even a truncated one.
+		// Only Matroska counts captions in the duration that is compared with.
+		if kind := stream.codecpar.codec_type; kind != C.AVMEDIA_TYPE_DATA && (kind != C.AVMEDIA_TYPE_SUBTITLE || d.format == "matroska") {
 			return p, true
 		}
 	}

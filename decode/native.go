@@ -12,6 +12,9 @@ import (
 	"gocv.io/x/gocv"
 )
 
+// SetUp silences OpenCV and FFmpeg, and stops OpenCV from starting threads. [Open] calls it.
+func SetUp() { setUpNative() }
+
 var setUpNative = sync.OnceFunc(func() {
 	C.actionrec_silence_decoders()
 	// The caller owns the thread budget.

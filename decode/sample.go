@@ -9,24 +9,13 @@ import (
 	"gocv.io/x/gocv"
 )
 
-// A Plan says which frames to keep.
-type Plan struct {
-	Samples int    // spread evenly, each in the middle of its share of the video
-	Colour  []Size // each sample's frame comes in all of these sizes
-	Mirror  bool
-
-	Pairs    int     // consecutive pairs of grey frames round each sample, or 0 for none
-	Interval float64 // the frames of a pair are as near as can be to this many seconds apart
-	Grey     Size
-}
-
 // A Sample is one moment of a video. Samples may share frames, so none may be changed.
 type Sample struct {
 	Index  int
 	Time   float64 // of the colour frame, in seconds from the first frame
 	Colour []*RGB
 	// Stack has one frame more than the plan has pairs. Where the video is too
-	// short for that it has fewer, but at least two.
+	// short or too slow for that it has fewer, but at least two.
 	Stack []*Frame
 }
 
@@ -42,49 +31,41 @@ type pending struct {
 	centre    float64
 	nextGrey  float64
 	hasCentre bool
+	paused    float64 // the sample's time, if one frame stays on screen then
 }
 
 type sampler struct {
 	*Video
 	plan      Plan
+	schedule  schedule
 	converter converter
+	begun     int // samples that have joined waiting
 	waiting   []pending
 
-	// What has been made of the current frame.
+	// What has been made of the frame that was loaded last.
 	loaded     int
 	loadedTime float64
 	grey       *Frame
 	colour     []*RGB
 }
 
-// Sample decodes the video once, and passes the plan's samples to use in order.
-// It holds only the frames of unfinished samples. Errors of the file start with its path.
+// Sample decodes the video, and passes the plan's samples to use in order. It holds only the
+// frames of unfinished samples, and may be called once. Errors of the file start with its path.
 func (v *Video) Sample(ctx context.Context, plan Plan, use func(Sample) error) error {
-	if !math.IsNaN(v.origin) {
-		if err := v.rewind(); err != nil {
-			return v.named(err)
-		}
-	}
-	s := sampler{Video: v, plan: plan, converter: converter{upright: v.upright, source: gocv.NewMat()}, waiting: v.schedule(plan)}
+	s := sampler{Video: v, plan: plan, schedule: v.schedule(plan), converter: converter{upright: v.upright, source: gocv.NewMat()}}
 	s.converter.upright.flipX = v.upright.flipX != plan.Mirror
 	defer s.converter.close()
-
-	if v.timeline.partial {
-		for _, p := range s.waiting {
-			v.keyFrameBefore(p.centre) // shows the demuxer the size there
-		}
-		if err := v.demuxer.sizes.err; err != nil {
-			return v.named(err)
-		}
+	if err := v.checkSizes(); err != nil {
+		return v.named(err)
 	}
 
 	var last Sample
-	for len(s.waiting) > 0 {
-		if err := ctx.Err(); err != nil {
+	for more := true; more && (plan.EveryFrame || s.begun < s.schedule.count || len(s.waiting) > 0); {
+		err := ctx.Err()
+		if err != nil {
 			return err
 		}
-		more, err := s.step()
-		if err == nil && !more {
+		if more, err = s.step(); err == nil && !more {
 			err = s.finish(last)
 		}
 		if err != nil {
@@ -101,81 +82,116 @@ func (v *Video) Sample(ctx context.Context, plan Plan, use func(Sample) error) e
 	return nil
 }
 
-func (v *Video) schedule(plan Plan) []pending {
-	stack := float64(plan.Pairs) * max(math.Round(plan.Interval/v.interval), 1) * v.interval
-	all := make([]pending, plan.Samples)
-	for i := range all {
-		// The nudge keeps a time that falls between two frames from depending on rounding.
-		centre := (float64(i)+0.5)/float64(plan.Samples)*v.Duration() - 0.47*v.interval
-		all[i] = pending{Sample: Sample{Index: i}, centre: min(centre, v.span), nextGrey: max(min(centre-stack/2, v.span-stack), 0)}
-	}
-	return all
+func (s *sampler) wantsGrey(p *pending) bool {
+	return s.plan.Pairs > 0 && len(p.Stack) <= s.schedule.pairs && (p.paused == 0 || p.Stack == nil)
 }
+func (s *sampler) complete(p *pending) bool { return p.hasCentre && !s.wantsGrey(p) }
 
-func (s *sampler) wantsGrey(p *pending) bool { return s.plan.Pairs > 0 && len(p.Stack) <= s.plan.Pairs }
-func (s *sampler) complete(p *pending) bool  { return p.hasCentre && !s.wantsGrey(p) }
+// begin adds to waiting the samples that need a frame up to the given time.
+func (s *sampler) begin(reach float64) {
+	for ; s.begun < s.schedule.count; s.begun++ {
+		next := s.schedule.sample(s.begun)
+		if min(next.nextGrey, next.centre) > reach {
+			return
+		}
+		s.waiting = append(s.waiting, next)
+	}
+}
 
 // step decodes one frame and gives it to the samples that it is the nearest frame for.
 func (s *sampler) step() (more bool, err error) {
-	if next := &s.waiting[0]; len(next.Stack) == 0 {
-		more, err = s.advance(next.nextGrey)
-	} else {
+	switch {
+	case len(s.waiting) > 0:
 		more = s.grab()
+	case s.plan.EveryFrame:
+		more, err = s.advance(s.source.Start)
+	default:
+		more, err = s.advance(s.schedule.sample(s.begun).nextGrey)
 	}
-	if !more {
+	if !more || (s.source.End > 0 && s.now > s.source.End-1e-6) {
 		return false, err
 	}
+	if s.lost > s.tolerance() || (s.plan.EveryFrame && s.lost > 0) {
+		return false, fmt.Errorf("%w: only part of it decodes, and %.1f s are lost before %.1f s", ErrDamaged, s.lost, s.now)
+	}
+	if s.now < s.source.Start-1e-6 {
+		return true, nil
+	}
 	reach := s.now + min(s.now-s.previous, s.interval)/2
+	if s.begin(reach); s.plan.EveryFrame {
+		s.waiting = append(s.waiting, pending{Sample: Sample{Index: s.begun}})
+		s.begun++
+	}
 	for i := range s.waiting {
-		p := &s.waiting[i]
-		if len(p.Stack) == 0 && min(p.nextGrey, p.centre) > reach {
-			break
-		}
-		takesGrey, takesColour := s.wantsGrey(p) && p.nextGrey <= reach, !p.hasCentre && p.centre <= reach
-		if (takesGrey || takesColour) && !s.load() {
-			return false, fmt.Errorf("%w: the frame at %.1f s cannot be converted", ErrDamaged, s.now)
-		}
-		if takesGrey {
-			if s.grey == nil {
-				s.grey = &Frame{s.converter.grey(s.plan.Grey.For(s.aspect)), s.now}
-			}
-			p.Stack, p.nextGrey = append(p.Stack, s.grey), s.now+s.plan.Interval
-			if len(p.Stack) == 1 {
-				// A clip shorter than the interval still gives one pair.
-				p.nextGrey = min(p.nextGrey, s.span)
-			}
-		}
-		if takesColour {
-			s.giveColour(p)
+		if err := s.offer(&s.waiting[i], reach); err != nil {
+			return false, err
 		}
 	}
 	return true, s.converter.err
 }
 
-func (s *sampler) load() bool {
-	if s.loaded == s.serial {
-		return true
+func (s *sampler) offer(p *pending, reach float64) error {
+	takesGrey, takesColour := s.wantsGrey(p) && p.nextGrey <= reach, !p.hasCentre && p.centre <= reach
+	if (takesGrey || takesColour) && s.loaded != s.serial {
+		s.loaded, s.loadedTime, s.grey, s.colour, s.converter.used = s.serial, s.now, nil, nil, 0
+		if err := s.retrieve(&s.converter.source); err != nil {
+			return err
+		}
 	}
-	s.loaded, s.loadedTime, s.grey, s.colour = s.serial, s.now, nil, nil
-	return s.converter.load(s.capture)
+	if takesGrey {
+		if s.grey == nil {
+			s.grey = &Frame{s.converter.grey(s.sizeOf(s.plan.Grey)), s.now}
+		}
+		p.Stack, p.nextGrey = append(p.Stack, s.grey), s.now+s.plan.Interval
+		if p.paused > 0 {
+			p.Stack = append(p.Stack, &Frame{s.grey.Gray, s.now + s.interval})
+		} else if len(p.Stack) == 1 {
+			// A clip shorter than the interval still gives one pair.
+			p.nextGrey = min(p.nextGrey, s.schedule.last)
+		}
+	}
+	if takesColour {
+		s.giveColour(p)
+	}
+	return nil
+}
+
+func (s *sampler) sizeOf(size Size) image.Point {
+	if size == (Size{}) || (s.plan.ShrinkOnly && size.ShortSide > min(s.native.X, s.native.Y)) {
+		return s.native
+	}
+	return size.For(s.aspect)
 }
 
 // giveColour gives p the frame that was loaded last.
 func (s *sampler) giveColour(p *pending) {
 	if s.colour == nil {
 		for _, size := range s.plan.Colour {
-			s.colour = append(s.colour, s.converter.colour(size.For(s.aspect)))
+			s.colour = append(s.colour, s.converter.colour(s.sizeOf(size)))
 		}
 	}
-	p.Colour, p.Time, p.hasCentre = s.colour, s.loadedTime, true
+	p.Colour, p.Time, p.hasCentre = s.colour, max(s.loadedTime, p.paused), true
+}
+
+// tolerance is how many seconds may fail to decode before a video counts as damaged.
+func (s *sampler) tolerance() float64 {
+	return max(0.3, 0.05*(s.schedule.last-s.schedule.first), 3*s.interval)
 }
 
 // finish completes the samples that wait when the frames run out, as they
 // do when a file's last few packets hold no picture.
 func (s *sampler) finish(last Sample) error {
-	if s.loaded == 0 || s.span-s.now > max(0.3, 0.05*s.span, 3*s.interval) {
-		return fmt.Errorf("%w: decoding stops at %.1f s of %.1f s", ErrDamaged, max(s.now, 0), s.Duration())
+	tolerance := s.tolerance()
+	if s.plan.EveryFrame {
+		tolerance = max(0.3, 3*s.interval)
 	}
+	if s.schedule.last-s.now > tolerance {
+		return fmt.Errorf("%w: only part of it decodes, up to %.1f s of %.1f s", ErrDamaged, max(s.now, 0), s.Duration())
+	}
+	if s.loaded == 0 {
+		return fmt.Errorf("%w: no frame decodes from %.1f s to %.1f s", ErrDamaged, s.schedule.first, s.schedule.last)
+	}
+	s.begin(math.Inf(1))
 	stack := last.Stack
 	for i := range s.waiting {
 		p := &s.waiting[i]

@@ -33,7 +33,7 @@ func numberOf(frame *Frame) (number int) {
 }
 
 func sampleAll(t testing.TB, path string, plan Plan) (samples []Sample, grabbed int, err error) {
-	v, err := Open(path, 2)
+	v, err := Open(Source{Path: path}, 2)
 	if err != nil {
 		return nil, 0, err
 	}
@@ -90,7 +90,7 @@ func TestSamplesAreEvenAndPairsNearestTheInterval(t *testing.T) {
 			}
 			for i, s := range samples {
 				centre := (float64(i) + 0.5) / 25 * float64(c.frames)
-				if math.Abs(s.Time*c.rate-centre) > 1.1 || len(s.Stack) != 6 {
+				if math.Abs(s.Time*c.rate-centre) > 1.1 || len(s.Stack) != 1+min(5, int(c.rate/5)) {
 					t.Fatalf("sample %d is at frame %.1f, not %.1f, with %d frames", i, s.Time*c.rate, centre, len(s.Stack))
 				}
 				for j, frame := range s.Stack {
@@ -99,7 +99,7 @@ func TestSamplesAreEvenAndPairsNearestTheInterval(t *testing.T) {
 						t.Fatalf("sample %d: place %d holds frame %d, timed as frame %.1f", i, j, number, frame.Time*c.rate)
 					}
 				}
-				if s.Time < s.Stack[0].Time-0.04 || s.Time > s.Stack[5].Time+0.04 {
+				if s.Time < s.Stack[0].Time-0.04 || s.Time > s.Stack[len(s.Stack)-1].Time+0.04 {
 					t.Fatalf("sample %d lies outside its stack", i)
 				}
 			}
@@ -127,11 +127,29 @@ func TestVariableRateKeepsItsTimes(t *testing.T) {
 }
 
 func TestJoinedStreamsAreSampledToTheEnd(t *testing.T) {
-	path := counter(25, 100, "-c:v libx264").Write(t, filepath.Join(t.TempDir(), "a.ts"))
-	rewrite(t, path, func(b []byte) []byte { return append(b, b...) })
-	samples, _ := mustSample(t, path, testPlan)
-	if last := samples[24]; last.Time < 7.7 || numberOf(last.Stack[5]) < 95 {
-		t.Errorf("the last sample is at %.1f s, frame %d", last.Time, numberOf(last.Stack[5]))
+	for _, offsets := range [][2]int{{0, 0}, {5000, 0}, {0, 5000}} {
+		var joined []byte
+		for _, offset := range offsets {
+			part := counter(25, 100, fmt.Sprint("-c:v libx264 -output_ts_offset ", offset)).Write(t, filepath.Join(t.TempDir(), "a.ts"))
+			rewrite(t, part, func(b []byte) []byte { joined = append(joined, b...); return b })
+		}
+		samples, _ := mustSample(t, write(t, filepath.Join(t.TempDir(), "a.ts"), string(joined)), testPlan)
+		if last := samples[24]; math.Abs(last.Time-7.84) > 0.1 || numberOf(last.Stack[5]) < 95 {
+			t.Errorf("clocks %v: the last sample is at %.1f s, frame %d", offsets, last.Time, numberOf(last.Stack[5]))
+		}
+	}
+}
+
+func TestAPauseShowsItsFrameWithNoMotion(t *testing.T) {
+	for _, frames := range []int{100, 1500} {
+		// The middle frame stays for as long as all the others take.
+		options := fmt.Sprintf(`-vf setpts=N+if(gte(N\,%d)\,%d\,0) -fps_mode passthrough`, frames/2, frames)
+		samples, _ := mustSample(t, counter(25, frames, options).Write(t, filepath.Join(t.TempDir(), "a.mp4")), testPlan)
+		for _, s := range samples[7:18] {
+			if numberOf(s.Stack[0]) != frames/2-1 || s.Stack[0].Gray != s.Stack[len(s.Stack)-1].Gray {
+				t.Fatalf("%d frames: sample %d starts at frame %d", frames, s.Index, numberOf(s.Stack[0]))
+			}
+		}
 	}
 }
 

@@ -1,18 +1,19 @@
 package decode
 
 import (
+	"cmp"
 	"errors"
 	"image"
 	"math"
 )
 
-// A Size says how large frames are made. Exactly one of its three forms is set.
+// A Size says how large frames are made. At most one of its three forms is set, and none means the video's own size.
 type Size struct {
 	// Area keeps the frame's shape, to the nearest 8 px, at about this many pixels.
 	Area int `json:",omitempty"`
 	// ShortSide keeps the frame's shape, with its shorter side this long.
 	ShortSide int `json:",omitempty"`
-	// Width and Height stretch the frame.
+	// Width and Height stretch the frame. One alone keeps its shape.
 	Width  int `json:",omitempty"`
 	Height int `json:",omitempty"`
 }
@@ -22,7 +23,7 @@ const (
 	largestSide  = 800
 )
 
-// Validate reports a size that is ambiguous or out of range.
+// Validate reports a size that is ambiguous, or out of range for a network.
 func (s Size) Validate() error {
 	fits := func(side int) bool { return side >= smallestSide && side <= largestSide }
 	switch s {
@@ -52,5 +53,6 @@ func (s Size) For(aspect float64) image.Point {
 		side := func(ratio float64) int { return int(math.Round(float64(s.ShortSide) * max(ratio, 1))) }
 		return image.Pt(side(aspect), side(1/aspect))
 	}
-	return image.Pt(s.Width, s.Height)
+	other := func(side int, ratio float64) int { return max(int(math.Round(float64(side)*ratio)), 1) }
+	return image.Pt(cmp.Or(s.Width, other(s.Height, aspect)), cmp.Or(s.Height, other(s.Width, 1/aspect)))
 }

@@ -6,7 +6,7 @@ import (
 	"slices"
 )
 
-// headFrames is how many frames the frame rate is measured on. A shorter clip is read whole.
+// headFrames is how many frames are read before the scan may skip ahead. A shorter clip is read whole.
 const headFrames = 500
 
 // A timeline is what a file's timestamps say, whatever its header claims.
@@ -20,7 +20,11 @@ type timeline struct {
 	// untimed means that timestamps are absent or start again, so frames must be counted.
 	untimed bool
 
-	head        []float64
+	// pauses are where one frame stays on screen, in seconds from the first frame. A partial scan has none.
+	pauses [][2]float64
+
+	times       []float64
+	longestStep float64 // a longer one is a new clock
 	stated      float64 // a frame's duration according to its packet
 	lastDecoded float64
 	started     bool
@@ -41,7 +45,10 @@ func scan(path string, maySkip bool) (*demuxer, timeline, error) {
 	if err != nil {
 		return nil, timeline{}, err
 	}
-	t := timeline{first: math.Inf(1), last: math.Inf(-1), untimed: !d.hasTimestamps()}
+	t := timeline{first: math.Inf(1), last: math.Inf(-1), untimed: !d.hasTimestamps(), longestStep: math.Inf(1)}
+	if d.mayJump() {
+		t.longestStep = 10 // as FFmpeg's own tool has it
+	}
 	for d.video != nil || d.mayRevealVideo() {
 		p, ok := d.read()
 		if !ok {
@@ -58,7 +65,9 @@ func scan(path string, maySkip bool) (*demuxer, timeline, error) {
 	}
 	t.findInterval()
 	if t.partial {
-		if declared, _ := d.declaredDuration(); t.untimed || t.frames == headFrames || t.fallsShortOf(declared) {
+		declared, _ := d.declaredDuration()
+		steady := d.declaredFrames() == 0 || float64(d.declaredFrames())*t.interval > 0.95*declared
+		if t.untimed || t.frames == headFrames || t.fallsShortOf(declared) || len(t.pauses) > 0 || !steady {
 			d.close()
 			return nil, timeline{}, nil
 		}
@@ -85,21 +94,21 @@ func (t *timeline) add(p packet) {
 		return
 	}
 	t.first, t.last = min(t.first, p.shown), max(t.last, p.shown)
-	if len(t.head) < headFrames {
-		t.head = append(t.head, p.shown)
+	if !t.partial {
+		t.times = append(t.times, p.shown)
 	}
-	if gap := p.decoded - t.lastDecoded; len(t.head) > 1 && !math.IsNaN(gap) {
+	if gap := p.decoded - t.lastDecoded; len(t.times) > 1 && !math.IsNaN(gap) {
 		t.longestGap = max(t.longestGap, gap)
-		t.untimed = t.untimed || gap < -1
+		t.untimed = t.untimed || gap < -1 || gap > t.longestStep
 	}
 	t.lastDecoded = p.decoded
 }
 
 func (t *timeline) findInterval() {
-	slices.Sort(t.head)
+	slices.Sort(t.times)
 	var gaps []float64
-	for i := 1; i < len(t.head); i++ {
-		if gap := t.head[i] - t.head[i-1]; gap > 0 {
+	for i := 1; i < len(t.times); i++ {
+		if gap := t.times[i] - t.times[i-1]; gap > 0 {
 			gaps = append(gaps, gap)
 		}
 	}
@@ -109,12 +118,26 @@ func (t *timeline) findInterval() {
 	}
 	slices.Sort(gaps)
 	t.interval = gaps[len(gaps)/2]
+	for i := 1; i < len(t.times) && !t.untimed; i++ {
+		if t.times[i]-t.times[i-1] > max(0.5, 4*t.interval) {
+			t.pauses = append(t.pauses, [2]float64{t.times[i-1] - t.first, t.times[i] - t.first})
+		}
+	}
+	t.times = nil
 }
 
 // fallsShortOf allows for headers that count a few frames too many, and for a
 // variable-rate recording whose last frame is held with no duration of its own.
 func (t *timeline) fallsShortOf(duration float64) bool {
-	return duration-(t.end-min(t.first, 0)) > max(0.3, 0.05*duration, 2*t.longestGap)
+	// Some formats declare the time of the end, and others the length. Take the shorter reading.
+	if t.first > 0 && duration > t.first {
+		duration -= t.first
+	}
+	start := t.first
+	if math.IsInf(start, 0) {
+		start = 0
+	}
+	return duration-(t.end-start) > max(0.3, 0.05*duration, 2*t.longestGap)
 }
 
 func (t *timeline) check(d *demuxer) error {

@@ -1,8 +1,10 @@
 package decode
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
+	"image"
 	"io/fs"
 	"math"
 	"os"
@@ -22,35 +24,38 @@ const (
 	propertyThreads    gocv.VideoCaptureProperties = 70
 )
 
-// A Video is an open file. It serves one goroutine at a time.
+// A Video is an open source. It serves one goroutine at a time.
 type Video struct {
-	path    string
+	source  Source
+	folder  *folder // or else the rest
 	file    *os.File
 	demuxer *demuxer
 	capture *gocv.VideoCapture
 	threads int
 
 	timeline timeline
-	span     float64 // from the first frame to the last
-	interval float64 // usual time between frames
-	aspect   float64 // width over height, upright and with square pixels
+	span     float64     // from the first frame to the last
+	interval float64     // usual time between frames
+	aspect   float64     // width over height, upright and with square pixels
+	native   image.Point // size, likewise
 	upright  orientation
 	seekable bool
 
 	origin        float64 // OpenCV's time of the first frame
 	now, previous float64 // times of the frame just grabbed, and of the one before
+	lost          float64 // seconds of frames that failed to decode
 	serial        int     // counts grabs, so that it names a frame
 
 	consideredTarget float64 // the last time that a seek was weighed for
 }
 
-// Open checks a file and prepares to decode it on at most the given number of threads.
+// Open checks a source and prepares to decode it on at most the given number of threads.
 // The path is only ever a file's name, never a URL, a pattern or a camera.
 // Errors start with the path.
-func Open(path string, threads int) (*Video, error) {
+func Open(source Source, threads int) (*Video, error) {
 	setUpNative()
-	v := &Video{path: path, threads: threads}
-	if err := v.open(); err != nil {
+	v := &Video{source: source, threads: threads, now: math.Inf(-1)}
+	if err := cmp.Or(v.open(), v.checkStretch()); err != nil {
 		v.Close()
 		return nil, v.named(err)
 	}
@@ -61,22 +66,22 @@ func (v *Video) named(err error) error {
 	if pathError, ok := errors.AsType[*fs.PathError](err); ok {
 		err = pathError.Err
 	}
-	return fmt.Errorf("%s: %w", v.path, err)
+	return fmt.Errorf("%s: %w", v.source.Path, err)
 }
 
 func (v *Video) open() error {
-	info, err := os.Stat(v.path)
+	info, err := os.Stat(v.source.Path)
 	switch {
 	case err != nil:
 		return err
 	case info.IsDir():
-		return fmt.Errorf("%w: it is a folder", ErrNotVideo)
+		return v.openFolder()
 	case !info.Mode().IsRegular():
 		return fmt.Errorf("%w: it is a pipe or a device, and not a file", ErrNotVideo)
 	case info.Size() == 0:
 		return ErrEmpty
 	}
-	if v.file, err = os.Open(v.path); err != nil {
+	if v.file, err = os.Open(v.source.Path); err != nil {
 		return err
 	}
 	if v.demuxer, v.timeline, err = measure(v.nativeName()); err != nil {
@@ -143,18 +148,38 @@ func (v *Video) measureShape() error {
 	if width < 1 || height < 1 {
 		return fmt.Errorf("%w: its frames have no size", ErrDamaged)
 	}
-	v.aspect = width / height
-	across, down := v.capture.Get(gocv.VideoCaptureSarNumerator), v.capture.Get(gocv.VideoCaptureSarDenominator)
-	if across > 0 && down > 0 {
-		v.aspect *= across / down
+	pixelShape := 1.0
+	if across, down := v.capture.Get(gocv.VideoCaptureSarNumerator), v.capture.Get(gocv.VideoCaptureSarDenominator); across > 0 && down > 0 {
+		pixelShape = across / down
 	}
-	if v.upright = v.demuxer.orientation(); v.upright.transpose {
-		v.aspect = 1 / v.aspect
+	v.upright = v.demuxer.orientation()
+	return v.setShape(width, height, pixelShape)
+}
+
+func (v *Video) setShape(width, height, pixelShape float64) error {
+	v.aspect, v.native = width*pixelShape/height, image.Pt(max(int(math.Round(width*pixelShape)), 1), int(height))
+	if v.upright.transpose {
+		v.aspect, v.native = 1/v.aspect, image.Pt(v.native.Y, v.native.X)
 	}
 	if ratio := max(v.aspect, 1/v.aspect); ratio > MaxAspect {
 		return fmt.Errorf("%w: one side of its frames is %.0f times the other, and the limit is %d", ErrTooLarge, ratio, MaxAspect)
 	}
 	return checkSize(int(width), int(height))
+}
+
+// last returns the time of the last frame to use.
+func (v *Video) last() float64 {
+	if v.source.End > 0 {
+		return min(v.source.End-v.interval, v.span)
+	}
+	return v.span
+}
+
+func (v *Video) checkStretch() error {
+	if s := v.source; (s.Start != 0 || s.End != 0) && (!(s.Start >= 0 && v.last()-s.Start > v.interval/2) || s.End > v.Duration()+1) {
+		return fmt.Errorf("it lasts %.1f s, so it has no stretch of two frames or more from %g s to %g s", v.Duration(), s.Start, cmp.Or(s.End, v.Duration()))
+	}
+	return nil
 }
 
 // Duration returns the length in seconds, as measured from the timestamps.

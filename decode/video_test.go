@@ -73,12 +73,14 @@ func TestBadFilesAreNamedWithTheirCause(t *testing.T) {
 		cut("index-last.mp4", pattern):                                                                   ErrTruncated,
 		cut("index-first.mp4", pattern+"-movflags faststart"):                                            ErrTruncated,
 		cut("timecode.mov", pattern+"-movflags faststart -timecode 00:00:00:00"):                         ErrTruncated,
-		cut("cut.avi", pattern): ErrTruncated,
-		cut("cut.mkv", pattern): ErrTruncated,
-		cut("cut.flv", pattern): ErrTruncated,
-		cut("long.mp4", "-f lavfi -i testsrc2=s=64x48:d=100 -movflags faststart"):                                                         ErrTruncated,
-		cut("long.mkv", "-f lavfi -i testsrc2=s=64x48:d=100"):                                                                             ErrTruncated,
-		cut("long.avi", "-f lavfi -i testsrc2=s=64x48:d=100"):                                                                             ErrTruncated,
+		cut("cut.avi", pattern):                                                   ErrTruncated,
+		cut("cut.mkv", pattern):                                                   ErrTruncated,
+		cut("late.flv", pattern+"-output_ts_offset 100"):                          ErrTruncated,
+		cut("late.mkv", pattern+"-output_ts_offset 100"):                          ErrTruncated,
+		cut("cut.flv", pattern):                                                   ErrTruncated,
+		cut("long.mp4", "-f lavfi -i testsrc2=s=64x48:d=100 -movflags faststart"): ErrTruncated,
+		cut("long.mkv", "-f lavfi -i testsrc2=s=64x48:d=100"):                     ErrTruncated,
+		cut("long.avi", "-f lavfi -i testsrc2=s=64x48:d=100"):                     ErrTruncated,
 		rewrite(t, generate(t, in("zeroed.mp4"), pattern+"-movflags faststart"), func(b []byte) []byte { clear(b[len(b)/2:]); return b }): ErrDamaged,
 	} {
 		_, _, err := sampleAll(t, path, testPlan)
@@ -107,6 +109,7 @@ func TestIntactOddFilesAreNotRefused(t *testing.T) {
 		generate(t, in("held.mkv"), pattern+holdLast),
 		generate(t, in("late.mkv"), pattern+"-output_ts_offset 30"),
 		generate(t, in("trimmed.mp4"), "-ss 3 -i "+generate(t, in("whole.mp4"), "-f lavfi -i testsrc2=s=160x120:d=7")+" -c copy"),
+		generate(t, in("piped.avi"), pattern+"-seekable 0"),
 		recount("overstated.avi", 300), recount("understated.avi", 30), recount("uncounted.avi", 0),
 	} {
 		samples, _, err := sampleAll(t, path, testPlan)

@@ -96,8 +96,8 @@ func (n Network) Validate() error {
 	switch {
 	case !validName.MatchString(n.Name):
 		err = errors.New("a name is at most 64 letters, digits, dots, dashes and underscores, and starts with a letter or digit")
-	case n.Imported && listed:
-		err = errors.New("a built-in network has that name")
+	case n.Imported && (listed || n.Name == "none"):
+		err = errors.New("that name is built-in")
 	case !n.Imported && !listed:
 		err = errors.New("this release has no such network")
 	case !validDigest.MatchString(n.Digest) || (n.Format != Safetensors && n.Format != ONNX):

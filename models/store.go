@@ -1,12 +1,14 @@
 package models
 
 import (
+	"bytes"
 	"cmp"
 	"context"
 	"crypto/sha256"
 	"encoding/json"
 	"errors"
 	"fmt"
+	"hash/crc32"
 	"io"
 	"io/fs"
 	"os"
@@ -145,7 +147,7 @@ func (s Store) Graph(ctx context.Context, n Network, layers []string, ranges Ran
 		return "", err
 	}
 	path := filepath.Join(cache, "graphs", fmt.Sprintf("%s-%.16s.onnx", n.Name, digestOf(key)))
-	if _, err := os.Stat(path); err == nil {
+	if intact(path) {
 		return path, nil
 	}
 	data, err := s.Weights(ctx, n)
@@ -155,14 +157,40 @@ func (s Store) Graph(ctx context.Context, n Network, layers []string, ranges Ran
 	if err := os.MkdirAll(filepath.Dir(path), 0o777); err != nil {
 		return "", err
 	}
-	err = atomicfile.Write(path, func(out io.Writer) error { return WriteGraph(out, data, n, layers, ranges) })
+	err = atomicfile.Write(path, func(out io.Writer) error {
+		sum := crc32.NewIEEE()
+		if err := WriteGraph(io.MultiWriter(out, sum), data, n, layers, ranges); err != nil {
+			return err
+		}
+		_, err := out.Write(checksumField(sum.Sum32()))
+		return err
+	})
 	if err != nil {
 		return "", fmt.Errorf("network %s: %w", n.Name, err)
 	}
 	return path, nil
 }
 
-// WriteGraph writes what [Store.Graph] caches, given the file of the network's weights.
+// checksumField ends a cached graph. It is the model's doc string, so the file stays valid ONNX.
+func checksumField(sum uint32) []byte { return fmt.Appendf(nil, "\x32\x08%08x", sum) }
+
+// intact reports whether a cached graph is there and undamaged. Damaged weights would still run.
+func intact(path string) bool {
+	file, err := os.Open(path)
+	if err != nil {
+		return false
+	}
+	defer file.Close()
+	sum := crc32.NewIEEE()
+	info, err := file.Stat()
+	if err == nil {
+		_, err = io.CopyN(sum, file, info.Size()-int64(len(checksumField(0))))
+	}
+	end, endErr := io.ReadAll(file)
+	return err == nil && endErr == nil && bytes.Equal(end, checksumField(sum.Sum32()))
+}
+
+// WriteGraph writes the graph that [Store.Graph] caches, given the file of the network's weights.
 func WriteGraph(out io.Writer, file []byte, n Network, layers []string, ranges Ranges) error {
 	if n.Format == Safetensors {
 		w, err := parseWeights(file)

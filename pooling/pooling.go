@@ -115,6 +115,9 @@ func (s Settings) Length(features int) int {
 	return features
 }
 
+// Takes reports whether features of that length can be pooled.
+func (p *Pooler) Takes(length int) bool { return length == len(p.statistics.Mean) }
+
 // Pool returns the descriptor of a bag that is not empty, at unit length.
 func (p *Pooler) Pool(bag [][]float32) []float32 {
 	var descriptor []float32

@@ -68,6 +68,16 @@ def classify() -> None:
     save("classify/testdata/liblinear.safetensors", arrays)
 
 
+def npy_files() -> None:
+    folder, bag = Path("internal/npy/testdata"), np.arange(6).reshape(2, 3) / 2
+    for name, array in {
+        "f2": bag.astype("<f2"),
+        "f4": bag.astype("<f4"),
+        "fortran": np.asfortranarray(bag, ">f8"),
+    }.items():
+        np.save(folder / f"{name}.npy", array)
+
+
 def seeded(name: str, shape: list[int]) -> torch.Tensor:
     """Uniform in [-1, 1), by SplitMix64. Package reference has the same generator in Go."""
     z = (np.arange(np.prod(shape), dtype=np.uint64) + np.uint64(zlib.crc32(name.encode()))) * np.uint64(
@@ -142,5 +152,6 @@ if __name__ == "__main__":
     flow()
     pooling()
     classify()
+    npy_files()
     with torch.no_grad():
         networks()

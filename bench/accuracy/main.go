@@ -12,6 +12,7 @@ import (
 
 	"actionrec"
 	"actionrec/internal/dataset"
+	"actionrec/internal/env"
 	"actionrec/models"
 	"actionrec/pooling"
 )
@@ -36,20 +37,16 @@ func recipeOf(choices actionrec.Choices) actionrec.Recipe {
 }
 
 func extract(recipe actionrec.Recipe, clips []actionrec.Clip) (examples []example) {
-	extractor := must(actionrec.NewExtractor(recipe, actionrec.Options{}))
+	extractor := must(actionrec.NewExtractor(recipe, actionrec.Options{Features: must(env.Features())}))
 	defer extractor.Close()
-	var paths []string
-	for _, clip := range clips {
-		paths = append(paths, clip.Path)
-	}
-	for features, err := range extractor.ExtractAll(ctx, paths) {
+	for features, err := range extractor.ExtractAll(ctx, clips) {
 		examples = append(examples, example{clips[len(examples)], must(features, err)})
 	}
 	return examples
 }
 
 func negativeBag(recipe actionrec.Recipe, videos []string) actionrec.NegativeBag {
-	extractor := must(actionrec.NewExtractor(recipe, actionrec.Options{}))
+	extractor := must(actionrec.NewExtractor(recipe, actionrec.Options{Features: must(env.Features())}))
 	defer extractor.Close()
 	return must(extractor.Negatives(ctx, videos))
 }
@@ -72,11 +69,10 @@ func main() {
 	float := flag.Bool("float", true, "also run the networks in float, which takes three times as long")
 	flag.Parse()
 	in := func(name string) string { return filepath.Join(flag.Arg(0), name) }
-	unrelated := append(must(dataset.List(in("other"))).Videos, must(dataset.List(in("formats"))).Videos...)
+	unrelated := must(dataset.Read([]string{in("other"), in("formats")}, dataset.Options{})).Paths()
 	extractSets := func(choices actionrec.Choices) (sets [][]example) {
 		for _, name := range []string{"ucf20", "kth2"} {
-			clips, _, err := dataset.Classes(in(name))
-			sets = append(sets, extract(recipeOf(choices), must(clips, err)))
+			sets = append(sets, extract(recipeOf(choices), must(dataset.Read([]string{in(name)}, dataset.Options{})).Clips))
 		}
 		return sets
 	}
@@ -85,7 +81,7 @@ func main() {
 		negatives := negativeBag(recipe, unrelated)
 		fmt.Print("| ", name)
 		for _, examples := range sets {
-			fmt.Printf(" | %.1f", 100*must(trainingSet(recipe, negatives, examples).CrossValidate(ctx, nil)).Accuracy())
+			fmt.Printf(" | %.1f", 100*must(trainingSet(recipe, negatives, examples).CrossValidate(ctx, nil)).Predictions.Accuracy())
 		}
 		fmt.Println(" |")
 	}

@@ -13,6 +13,7 @@ import (
 	"github.com/urfave/cli/v2"
 
 	"actionrec"
+	"actionrec/internal/dataset"
 )
 
 // bundledActions spares every run the loading of the model for help that it does not show. A test holds it true.
@@ -22,6 +23,7 @@ PushUps, SkyDiving, Surfing, Swing, TrampolineJumping, WalkingWithDog, WallPushu
 
 type classifyOptions struct {
 	actionrec.Options
+	inputs         inputs
 	model          string
 	top            int
 	json, noReject bool
@@ -32,48 +34,50 @@ func classifyCommand() *cli.Command {
 	return &cli.Command{
 		Name:        "classify",
 		Usage:       "name the action in each video",
-		ArgsUsage:   "VIDEO...",
-		Description: "The bundled model knows 20 actions, and answers \"unknown\" to most others:\n" + indent(bundledActions),
+		ArgsUsage:   "INPUT...",
+		Description: "The bundled model knows 20 actions, and answers \"unknown\" to most others:\n" + indent(bundledActions) + "\n" + inputsHelp,
 		Flags: slices.Concat([]cli.Flag{
-			&cli.StringFlag{Name: "model", Aliases: []string{"m"}, Usage: "use the model in `FILE`", DefaultText: "the bundled one", Destination: &o.model},
+			modelFlag(&o.model, "use the model in `FILE`"),
 			&cli.IntFlag{Name: "top", Value: 3, Usage: "show the best `K` classes", Destination: &o.top, Action: atLeastOne("top")},
 			&cli.BoolFlag{Name: "json", Usage: "print one JSON object a line", Destination: &o.json},
 			&cli.BoolFlag{Name: "no-reject", Usage: "always give the best class, never \"unknown\"", Destination: &o.noReject},
-		}, pipelineFlags(&o.Options)),
+		}, o.inputs.flags(), pipelineFlags(&o.Options)),
 		Action: func(c *cli.Context) error {
 			if !c.Args().Present() {
 				return usage(c, "name at least one video")
-			}
-			if c.IsSet("model") && o.model == "" {
-				return usage(c, "--model is empty")
 			}
 			return o.run(c.Context, c.Args().Slice())
 		},
 	}
 }
 
-func (o classifyOptions) loadModel() (*actionrec.Model, error) {
-	if o.model == "" {
-		return actionrec.Bundled()
-	}
-	return actionrec.LoadModel(o.model)
-}
-
-func (o classifyOptions) run(ctx context.Context, videos []string) error {
-	model, err := o.loadModel()
+func (o *classifyOptions) run(ctx context.Context, names []string) (failure error) {
+	model, err := loadModel(o.model)
 	if err != nil {
 		return err
+	}
+	var clips []actionrec.Clip
+	for _, name := range names {
+		// One at a time, so that a bad list or an empty folder costs only itself.
+		found, err := o.inputs.read([]string{name}, dataset.Both)
+		if clips = append(clips, found...); err != nil {
+			complain(err)
+			failure = errSomeVideos
+		}
+	}
+	// One clip has nothing to lose to a crash, and starts sooner without a child.
+	if len(clips) > 1 {
+		defer o.inputs.isolate(&o.Options)()
 	}
 	recognizer, err := actionrec.NewRecognizer(model, o.Options)
 	if err != nil {
 		return err
 	}
 	defer recognizer.Close()
-	var failure error
 	next := 0
-	for result, err := range recognizer.ClassifyAll(ctx, videos) {
+	for result, err := range recognizer.ClassifyAll(ctx, clips) {
 		if err == nil {
-			err = o.print(os.Stdout, videos[next], result)
+			err = o.print(os.Stdout, clips[next], result)
 		}
 		if _, ofVideo := errors.AsType[actionrec.VideoError](err); ofVideo {
 			complain(err)
@@ -86,7 +90,7 @@ func (o classifyOptions) run(ctx context.Context, videos []string) error {
 	return failure
 }
 
-func (o classifyOptions) print(out io.Writer, video string, r actionrec.Result) error {
+func (o *classifyOptions) print(out io.Writer, clip actionrec.Clip, r actionrec.Result) error {
 	classes := len(r.Top)
 	r.Top = r.Top[:min(o.top, classes)]
 	if o.noReject {
@@ -97,13 +101,15 @@ func (o classifyOptions) print(out io.Writer, video string, r actionrec.Result) 
 		encoder.SetEscapeHTML(false)
 		return encoder.Encode(struct {
 			Video string            `json:"video"`
+			Start float64           `json:"start,omitempty"`
+			End   float64           `json:"end,omitempty"`
 			Label string            `json:"label"`
 			Top   []actionrec.Guess `json:"top"`
-		}{video, r.Label, r.Top})
+		}{clip.Path, clip.Start, clip.End, r.Label, r.Top})
 	}
 
 	var text strings.Builder
-	fmt.Fprintf(&text, "%s: %s\n", plain(video), plain(r.Label))
+	fmt.Fprintf(&text, "%s: %s\n", plain(clip.Path+clip.Stretch()), plain(r.Label))
 	switch r.Doubt {
 	case actionrec.Still:
 		text.WriteString("  The video is blank or frozen. Check that it plays, or add --no-reject for the nearest action.\n")

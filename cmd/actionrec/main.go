@@ -12,9 +12,8 @@ import (
 
 	"github.com/urfave/cli/v2"
 
-	"actionrec"
 	"actionrec/internal/env"
-	"actionrec/models"
+	"actionrec/internal/isolate"
 )
 
 const exitCodes = `0    success, including an answer of "unknown"
@@ -33,6 +32,7 @@ func usage(c *cli.Context, format string, arguments ...any) error {
 }
 
 func main() {
+	isolate.Serve()
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
 	context.AfterFunc(ctx, stop) // so that a second signal ends the process at once
 	app := newApp()
@@ -67,7 +67,7 @@ func newApp() *cli.App {
 		HelpName:       "actionrec",
 		Usage:          "video in, action out",
 		Description:    "Exit codes:\n" + indent(exitCodes) + "\n\nEnvironment:\n" + indent(env.Help),
-		Commands:       []*cli.Command{classifyCommand(), trainCommand(), modelsCommand()},
+		Commands:       []*cli.Command{classifyCommand(), trainCommand(), evalCommand(), extractCommand(), flowCommand(), modelsCommand()},
 		Action:         needsSubcommand,
 		OnUsageError:   onUsageError,
 		ExitErrHandler: func(*cli.Context, error) {},
@@ -99,24 +99,3 @@ func needsSubcommand(c *cli.Context) error {
 }
 
 func indent(text string) string { return "  " + strings.ReplaceAll(text, "\n", "\n  ") }
-
-func storeFlag(store *models.Store) cli.Flag {
-	store.Progress = downloadProgress
-	return &cli.StringFlag{Name: "models-dir", Usage: "keep network weights in `DIR`", Destination: &store.Dir}
-}
-
-func pipelineFlags(options *actionrec.Options) []cli.Flag {
-	return []cli.Flag{
-		&cli.IntFlag{Name: "threads", Usage: "use at most `N` threads", DefaultText: "every core", Destination: &options.Threads, Action: atLeastOne("threads")},
-		storeFlag(&options.Store),
-	}
-}
-
-func atLeastOne(flag string) func(*cli.Context, int) error {
-	return func(c *cli.Context, value int) error {
-		if value < 1 {
-			return usage(c, "--%s must be at least 1", flag)
-		}
-		return nil
-	}
-}

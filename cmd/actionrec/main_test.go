@@ -15,7 +15,7 @@ import (
 
 // The tests run this binary again as the command, so that they see what native code prints too.
 func TestMain(m *testing.M) {
-	if os.Args[0] == "actionrec" {
+	if strings.HasPrefix(os.Args[0], "actionrec") {
 		main()
 	}
 	os.Exit(m.Run())
@@ -54,7 +54,7 @@ func TestTrainThenClassify(t *testing.T) {
 	video := must(os.ReadFile(filepath.Join(testdata, "leftwards.mp4")))
 	put("clips/left/cut.mp4", video[:len(video)/2])
 
-	out, errOut := command(t, 3, "train", "clips", "-o", "my.model", "--samples=4")
+	out, errOut := command(t, 3, "train", "clips", "-o", "my.model", "--samples=4", "--features", "features")
 	if !strings.Contains(out, "accuracy: 100.0% (4 of 4 clips") || !strings.Contains(errOut, "clips/left/cut.mp4: truncated") || !strings.Contains(errOut, "features: 5 of 5") {
 		t.Errorf("output:\n%s%s", out, errOut)
 	}
@@ -113,7 +113,7 @@ func TestMistakesGetOneLine(t *testing.T) {
 		{1, video + ": not an actionrec model", []string{"classify", "--model", video, video}},
 		{1, "HF_HUB_OFFLINE", []string{"classify", video, video}},
 		{1, "no/my.model: cannot be written", []string{"train", clips, "-o", "no/my.model"}},
-		{1, "no videos for the negative bag", []string{"train", clips, "-o", "my.model", "--negatives", "."}},
+		{1, "no videos in it", []string{"train", clips, "-o", "my.model", "--negatives", t.TempDir()}},
 		{1, `no network "resnet"`, []string{"models", "pull", "resnet"}},
 		{3, "missing.mp4", []string{"classify", "missing.mp4"}},
 	} {

@@ -52,16 +52,19 @@ func downloadProgress(name string, size int64) io.WriteCloser {
 	return newBar(name, size, progressbar.OptionShowBytes(true))
 }
 
-// stageProgress shows a bar for each stage on a terminal, and elsewhere a line for each tenth.
+// stageProgress shows a bar for each stage on a terminal, and elsewhere a line for each tenth and each half minute.
 func stageProgress() func(stage string, done, total int) {
 	var bar *progressbar.ProgressBar
+	var began, told time.Time
 	return func(stage string, done, total int) {
 		if done == 0 {
-			bar = newBar(stage, int64(total))
+			bar, began, told = newBar(stage, int64(total), progressbar.OptionShowIts()), time.Now(), time.Now()
 		}
 		_ = bar.Set(done) // a bar that cannot be drawn is no reason to stop
-		if !onTerminal() && done > 0 && 10*done/total > 10*(done-1)/total {
-			note("%s: %d of %d", stage, done, total)
+		if !onTerminal() && done > 0 && (10*done/total > 10*(done-1)/total || time.Since(told) > 30*time.Second) {
+			told = time.Now()
+			each := told.Sub(began) / time.Duration(done)
+			note("%s: %d of %d, %.1f a second, %v left", stage, done, total, 1/each.Seconds(), (each * time.Duration(total-done)).Round(time.Second))
 		}
 	}
 }

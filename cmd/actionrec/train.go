@@ -1,89 +1,59 @@
 package main
 
 import (
-	"context"
 	"fmt"
-	"slices"
 	"strings"
 
 	"github.com/urfave/cli/v2"
 
 	"actionrec"
 	"actionrec/internal/dataset"
-	"actionrec/pooling"
 )
 
 type trainOptions struct {
-	actionrec.TrainOptions
-	choices      actionrec.Choices
-	output       string
-	negativeDirs cli.StringSlice
+	learningOptions
+	output string
 }
 
 func trainCommand() *cli.Command {
 	var o trainOptions
 	return &cli.Command{
 		Name:      "train",
-		Usage:     "train a model on a folder that holds one folder of clips for each class",
-		ArgsUsage: "DIR -o FILE",
+		Usage:     "train a model on a folder that holds one folder of clips for each class, or on a list",
+		ArgsUsage: "INPUT... -o FILE",
 		Description: `Two clips a class are enough. Cross-validation keeps a group's clips together: a group is
-the _gNN_ or personNN in a file's name, else its subfolder below the class, else the clip.`,
-		Flags: slices.Concat([]cli.Flag{
+the _gNN_ or personNN in a file's name, else its subfolder below the class, else the clip.
+` + inputsHelp + "\nA clip may also be your own features: a .npy file of shape (samples, features).",
+		Flags: append([]cli.Flag{
 			&cli.StringFlag{Name: "out", Aliases: []string{"o"}, Usage: "write the model to `FILE`", Destination: &o.output},
-			&cli.BoolFlag{Name: "augment", Usage: "add mirrored clips; not for classes that differ by left and right", Destination: &o.Augment},
-			&cli.StringSliceFlag{Name: "negatives", Usage: "take the negative bag from the unrelated videos in `DIR`", Destination: &o.negativeDirs, KeepSpace: true},
-		}, recipeFlags(&o.choices), pipelineFlags(&o.Options)),
+		}, o.flags()...),
 		Action: func(c *cli.Context) error {
-			if c.NArg() != 1 || o.output == "" {
-				return usage(c, "name one folder of classes, and the model's file with -o")
+			if !c.Args().Present() || o.output == "" {
+				return usage(c, "name a folder of classes or a list, and the model's file with -o")
 			}
-			return o.run(c.Context, c.Args().First())
+			return o.run(c)
 		},
 	}
 }
 
-func recipeFlags(c *actionrec.Choices) []cli.Flag {
-	const category = "recipe"
-	return []cli.Flag{
-		&cli.StringFlag{Category: category, Name: "frames", Value: actionrec.DefaultFrames, Usage: "`NETWORK[:LAYER]` for frames, or none", Destination: &c.Frames},
-		&cli.StringFlag{Category: category, Name: "flow", Value: actionrec.DefaultFlow, Usage: "`NETWORK[:LAYER]` for flow, or none", Destination: &c.Flow},
-		&cli.IntFlag{Category: category, Name: "samples", Value: actionrec.DefaultSamples, Usage: "take `N` samples of each video", Destination: &c.Samples, Action: atLeastOne("samples")},
-		&cli.BoolFlag{Category: category, Name: "float", Usage: "run the networks in float, not 8 bits", Destination: &c.Float},
-		&cli.BoolFlag{Category: category, Name: "centre-crop", Aliases: []string{"center-crop"}, Usage: "show the networks the centre 224 px of a shorter side of 256", Destination: &c.CentreCrop},
-		&cli.StringFlag{Category: category, Name: "flow-preset", Usage: "TV-L1 `PRESET`: fast or opencv", DefaultText: "fast, and opencv for an imported network", Destination: &c.FlowPreset},
-		&cli.BoolFlag{Category: category, Name: "paper-stack", Usage: "subtract the stack's median, and zero the flow beyond 20 px", Destination: &c.PaperStack},
-		&cli.StringFlag{Category: category, Name: "pooling", Value: string(pooling.SVMP), Usage: "`METHOD`: svmp, mean or max", Destination: (*string)(&c.Pooling)},
-	}
-}
-
-func (o trainOptions) run(ctx context.Context, dir string) error {
-	clips, ignored, err := dataset.Classes(dir)
+func (o *trainOptions) run(c *cli.Context) error {
+	clips, err := o.inputs.read(c.Args().Slice(), dataset.Training)
 	if err != nil {
 		return err
-	}
-	if len(ignored) > 0 {
-		note("Leaving out %d files that are not videos in a class folder, such as %s.", len(ignored), ignored[0])
-	}
-	for _, dir := range o.negativeDirs.Value() {
-		listing, err := dataset.List(dir)
-		if err != nil {
-			return err
-		}
-		if len(listing.Videos) == 0 {
-			return fmt.Errorf("%s: holds no videos for the negative bag", dir)
-		}
-		o.Negatives = append(o.Negatives, listing.Videos...)
 	}
 	if err := actionrec.CheckModelPath(o.output); err != nil {
 		return err
 	}
-	recipe, err := o.choices.Recipe(ctx, o.Store)
+	recipe, err := o.recipe(c, clips)
 	if err != nil {
 		return err
 	}
-
-	o.Progress, o.Skip = stageProgress(), complain
-	model, report, err := actionrec.Train(ctx, recipe, clips, o.TrainOptions)
+	stop, err := o.start()
+	if err != nil {
+		return err
+	}
+	defer stop()
+	model, report, err := actionrec.Train(c.Context, recipe, clips, o.TrainOptions)
 	if err != nil {
 		return err
 	}
@@ -92,23 +62,21 @@ func (o trainOptions) run(ctx context.Context, dir string) error {
 	}
 	printReport(model, report)
 	fmt.Printf("Wrote %s: %d classes from %d clips.\n", plain(o.output), len(model.Classes()), report.Clips)
-	if report.Clips < len(clips) {
-		note("Left out %d of %d clips, which could not be read.", len(clips)-report.Clips, len(clips))
-		return errSomeVideos
-	}
-	return nil
+	return o.outcome()
 }
 
+const untestedNote = "%d clips could not be cross-validated: each class needs clips from two groups or more.\n"
+
 func printReport(model *actionrec.Model, r actionrec.Report) {
-	if v := r.Validation; v.Tested > 0 {
-		fmt.Printf("Cross-validated accuracy: %.1f%% (%d of %d clips; %d folds of %d groups)\n", 100*v.Accuracy(), v.Right, v.Tested, v.Folds, v.Groups)
+	if v, p := r.Validation, r.Validation.Predictions; len(p) > 0 {
+		fmt.Printf("Cross-validated accuracy: %.1f%% (%d of %d clips; %d folds of %d groups)\n", 100*p.Accuracy(), p.Within(1), len(p), v.Folds, v.Groups)
 	}
-	if untested := r.Clips - r.Validation.Tested; untested > 0 {
-		fmt.Printf("%d clips could not be cross-validated: each class needs clips from two groups or more.\n", untested)
+	if untested := r.Clips - len(r.Validation.Predictions); untested > 0 {
+		fmt.Printf(untestedNote, untested)
 	}
 	var shares []string
 	for i, stream := range model.Recipe().Streams {
-		shares = append(shares, fmt.Sprintf("%s %.2f", stream.Input, r.Weights[i]))
+		shares = append(shares, fmt.Sprintf("%s %.2f", stream.FileStem(), r.Weights[i]))
 	}
 	fmt.Println("Stream weights:", strings.Join(shares, ", "))
 	for _, input := range r.Noise {

@@ -1,102 +1,106 @@
-// Package dataset finds videos in folders, with their classes and groups.
 package dataset
 
 import (
 	"fmt"
 	"os"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
 
 	"actionrec"
+	"actionrec/decode"
+	"actionrec/internal/store"
 )
 
 var videoExtensions = strings.Fields(`.264 .265 .3g2 .3gp .asf .avi .divx .dv .f4v .flv .gif .h264 .h265 .hevc .ivf .m1v .m2t .m2ts
 	.m2v .m4v .mjpeg .mkv .mod .mov .mp4 .mpe .mpeg .mpg .mts .mxf .nut .ogg .ogv .qt .rm .rmvb .ts .vob .webm .wmv .y4m`)
 
+func isVideo(name string) bool { return slices.Contains(videoExtensions, extension(name)) }
+
 // hidden reports what systems leave in folders, such as .DS_Store and ._clip.mp4.
-func hidden(name string) bool {
-	return strings.HasPrefix(name, ".") || name == "__MACOSX" || name == "@eaDir"
+func hidden(entry os.DirEntry) bool {
+	return strings.HasPrefix(entry.Name(), ".") || entry.Name() == "__MACOSX" || entry.Name() == "@eaDir"
 }
 
-// A Listing holds the paths under a folder, in order of name.
-type Listing struct {
-	Videos, Others []string
-}
-
-// List searches a folder and those below it. It follows symbolic links, and enters each folder once.
-func List(dir string) (Listing, error) {
-	var l Listing
-	err := l.walk(dir, map[string]bool{})
-	return l, err
-}
-
-func (l *Listing) walk(dir string, entered map[string]bool) error {
-	resolved, err := filepath.EvalSymlinks(dir)
-	if err == nil {
-		resolved, err = filepath.Abs(resolved)
+// folder adds the clips below top. A clip's first folder is its class, and its second its group.
+func (r *reader) folder(top string) error {
+	if _, err := os.Stat(filepath.Join(top, store.Private, "features")); err == nil && !r.VideosOnly && r.holdsOnlyResults(top) {
+		return fmt.Errorf("%s: holds the output of extract; name the videos, and give this folder as --features", top)
 	}
-	if err != nil || entered[resolved] {
+	before := len(r.Clips)
+	var avoided []os.FileInfo
+	if info, err := os.Stat(r.Except); err == nil {
+		avoided = append(avoided, info)
+	}
+	if err := r.walk(top, nil, avoided); err != nil {
 		return err
 	}
-	entered[resolved] = true
-	entries, err := os.ReadDir(dir)
-	if err != nil {
-		return err
-	}
-	for _, entry := range entries {
-		if hidden(entry.Name()) {
-			continue
-		}
-		path := filepath.Join(dir, entry.Name())
-		// A broken link counts as a file, so that the decoder reports it.
-		if info, err := os.Stat(path); err == nil && info.IsDir() {
-			if err := l.walk(path, entered); err != nil {
-				return err
-			}
-		} else if slices.Contains(videoExtensions, strings.ToLower(filepath.Ext(path))) {
-			l.Videos = append(l.Videos, path)
-		} else {
-			l.Others = append(l.Others, path)
-		}
+	// Features that lie beside videos are not clips of their own.
+	isBag := func(c actionrec.Clip) bool { return actionrec.IsBag(c.Path) }
+	if r.VideosOnly || slices.ContainsFunc(r.Clips[before:], func(c actionrec.Clip) bool { return !isBag(c) }) {
+		r.Clips = append(r.Clips[:before], slices.DeleteFunc(r.Clips[before:], isBag)...)
+		r.anchors = r.anchors[:len(r.Clips)]
 	}
 	return nil
 }
 
-// Classes reads a folder that holds one folder for each class. It also returns the files that it left out.
-func Classes(dir string) (clips []actionrec.Clip, ignored []string, err error) {
-	listing, err := List(dir)
-	if err != nil {
-		return nil, nil, err
-	}
-	ignored = listing.Others
-	for _, path := range listing.Videos {
-		relative, err := filepath.Rel(dir, path)
-		if err != nil {
-			return nil, nil, err
-		}
-		if parts := strings.Split(relative, string(filepath.Separator)); len(parts) == 1 {
-			ignored = append(ignored, path)
-		} else {
-			clips = append(clips, actionrec.Clip{Path: path, Label: parts[0], Group: group(parts[1:])})
-		}
-	}
-	if len(clips) == 0 {
-		return nil, nil, fmt.Errorf("%s: no videos in class folders; lay clips out as %s", dir, filepath.Join(dir, "CLASS", "clip.mp4"))
-	}
-	return clips, ignored, nil
+func (r *reader) holdsOnlyResults(top string) bool {
+	inside := reader{Options: Options{VideosOnly: true}}
+	return inside.folder(top) == nil && len(inside.Clips) == 0
 }
 
-var namedGroup = regexp.MustCompile(`_g\d+_|(?i:person)\d+`)
+// walk follows symbolic links, but never into a folder that it is already in.
+func (r *reader) walk(top string, below []string, avoided []os.FileInfo) error {
+	dir := filepath.Join(top, filepath.Join(below...))
+	entries, err := os.ReadDir(dir)
+	if err != nil {
+		return err
+	}
+	info, err := os.Stat(dir)
+	if err != nil || (len(below) > 0 && slices.ContainsFunc(avoided, func(a os.FileInfo) bool { return os.SameFile(a, info) })) {
+		return err
+	}
+	entries = slices.DeleteFunc(entries, hidden)
+	isFolder := func(entry os.DirEntry) bool {
+		if entry.Type()&os.ModeSymlink == 0 {
+			return entry.IsDir()
+		}
+		// A broken link counts as a file, so that the decoder reports it.
+		target, err := os.Stat(filepath.Join(dir, entry.Name()))
+		return err == nil && target.IsDir()
+	}
+	found := func(parts []string) {
+		folders := append(slices.Clone(parts[:max(len(parts)-1, 0)]), "", "")
+		r.add(actionrec.Clip{Path: filepath.Join(top, filepath.Join(parts...)), Label: folders[0]}, top, folders[1])
+	}
 
-// group takes a clip's path below its class. Groups span classes, since a person or a place may too.
-func group(path []string) string {
-	if name := namedGroup.FindString(path[len(path)-1]); name != "" {
-		return strings.ToLower(strings.Trim(name, "_"))
+	frames := 0
+	for _, entry := range entries {
+		if isVideo(entry.Name()) || isFolder(entry) {
+			frames = 0
+			break
+		} else if decode.IsFrame(entry.Name()) {
+			frames++
+		}
 	}
-	if len(path) > 1 {
-		return path[0]
+	if frames >= 2 {
+		found(below)
+		return nil
 	}
-	return ""
+	if len(entries) == 0 && len(below) > 0 {
+		r.Ignored = append(r.Ignored, dir)
+	}
+	for _, entry := range entries {
+		switch parts := append(slices.Clone(below), entry.Name()); {
+		case isFolder(entry):
+			if err := r.walk(top, parts, append(avoided, info)); err != nil {
+				return err
+			}
+		case isVideo(entry.Name()) || actionrec.IsBag(entry.Name()):
+			found(parts)
+		default:
+			r.Ignored = append(r.Ignored, filepath.Join(dir, entry.Name()))
+		}
+	}
+	return nil
 }

@@ -12,7 +12,7 @@ import (
 )
 
 // Help describes the variables.
-const Help = `ACTIONREC_CACHE   folder for downloads and built graphs (default ~/.cache/actionrec)
+const Help = `ACTIONREC_CACHE   folder for downloads, built graphs and features (default ~/.cache/actionrec)
 ACTIONREC_MODELS  folder for network weights (default: models, in the cache)
 HF_ENDPOINT       mirror to download weights from (default https://huggingface.co)
 HF_HUB_OFFLINE    1 forbids downloads`
@@ -32,6 +32,20 @@ func Cache() (string, error) {
 		dir = filepath.Join(account.HomeDir, ".cache")
 	}
 	return filepath.Join(dir, "actionrec"), nil
+}
+
+// Features returns the folder where training keeps features for the next run.
+func Features() (string, error) {
+	cache, err := Cache()
+	if err != nil {
+		return "", err
+	}
+	// They describe the user's videos, so they are for the user alone.
+	dir := filepath.Join(cache, "features")
+	if err := os.MkdirAll(cache, 0o777); err != nil {
+		return "", err
+	}
+	return dir, os.MkdirAll(dir, 0o700)
 }
 
 // Models returns the folder that the user chose for weights, if any.

@@ -1,0 +1,61 @@
+package main
+
+import (
+	"slices"
+
+	"github.com/urfave/cli/v2"
+
+	"actionrec"
+	"actionrec/pooling"
+)
+
+type extractOptions struct {
+	bulkOptions
+	job     actionrec.ExtractJob
+	choices actionrec.Choices
+	model   string
+}
+
+func extractCommand() *cli.Command {
+	var o extractOptions
+	return &cli.Command{
+		Name:      "extract",
+		Usage:     "write each video's features, timestamps and descriptors as .npy files",
+		ArgsUsage: "INPUT... --out DIR",
+		Description: inputsHelp + `
+The recipe is the model's, unless a recipe flag other than --samples is given. Run the same command again to resume.`,
+		Flags: slices.Concat([]cli.Flag{
+			modelFlag(&o.model, "take the recipe, centring and negative bag from `FILE`"),
+			&cli.Float64Flag{Name: "per-second", Usage: "take `N` samples a second, in place of --samples", DefaultText: "off", Destination: &o.job.Rate},
+			&cli.BoolFlag{Name: "every-frame", Usage: "take every frame, in place of --samples", Destination: &o.job.EveryFrame},
+		}, recipeFlags(&o.choices), o.flags()),
+		Action: func(c *cli.Context) error {
+			if countSet(c, "samples", "per-second", "every-frame") > 1 || (c.IsSet("per-second") && !(o.job.Rate > 0)) {
+				return usage(c, "choose one of --samples, --per-second (above zero) and --every-frame")
+			}
+			return o.run(c, func(clips []actionrec.Clip, options actionrec.BulkOptions) (actionrec.Summary, error) {
+				if err := o.plan(c); err != nil {
+					return actionrec.Summary{}, err
+				}
+				return actionrec.ExtractTo(c.Context, o.out, o.job, clips, options)
+			})
+		},
+	}
+}
+
+func (o *extractOptions) plan(c *cli.Context) (err error) {
+	if o.job.Model, err = loadModel(o.model); err != nil {
+		return err
+	}
+	if o.job.Recipe = o.job.Model.Recipe(); countSet(c, networkFlags...) > 0 {
+		o.job.Recipe, err = o.choices.Recipe(c.Context, o.Store)
+	} else if c.IsSet("samples") {
+		o.job.Recipe.Samples = o.choices.Samples
+	}
+	for i, stream := range o.job.Recipe.Streams {
+		if err == nil && o.job.Pooling(i) == pooling.Mean {
+			note("The descriptor of %s is the mean: the model has no SVM pooling for that stream.", stream.FileStem())
+		}
+	}
+	return err
+}

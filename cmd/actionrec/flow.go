@@ -1,0 +1,56 @@
+package main
+
+import (
+	"slices"
+
+	"github.com/urfave/cli/v2"
+
+	"actionrec"
+	"actionrec/flow"
+)
+
+type flowOptions struct {
+	bulkOptions
+	job               actionrec.FlowJob
+	algorithm, preset string
+	bound             float64
+	framesOnly        bool
+}
+
+func flowCommand() *cli.Command {
+	var o flowOptions
+	size := &o.job.Size
+	return &cli.Command{
+		Name:        "flow",
+		Usage:       "write raw TV-L1 flow, or frames, as denseflow does",
+		ArgsUsage:   "INPUT... --out DIR",
+		Description: inputsHelp + "\nRun the same command again to resume.",
+		Flags: slices.Concat([]cli.Flag{
+			&cli.StringFlag{Name: "algorithm", Aliases: []string{"a"}, Value: "tvl1", Usage: "`NAME`: only tvl1", Destination: &o.algorithm},
+			&cli.StringFlag{Name: "preset", Value: "opencv", Usage: "`NAME`: opencv, which published networks were trained on, or fast", Destination: &o.preset},
+			&cli.Float64Flag{Name: "bound", Aliases: []string{"b"}, Value: 20, Usage: "black and white stand for ±`PIXELS`", Destination: &o.bound},
+			&cli.IntFlag{Name: "step", Aliases: []string{"s"}, Value: 1, Usage: "pair frames `N` apart; negative for backward flow, 0 for frames only", Destination: &o.job.Step},
+			&cli.BoolFlag{Name: "frames-only", Usage: "the same as -s 0", Destination: &o.framesOnly},
+			&cli.IntFlag{Name: "newWidth", Aliases: []string{"nw"}, Usage: "resize to `WIDTH`", DefaultText: "off", Destination: &size.Width},
+			&cli.IntFlag{Name: "newHeight", Aliases: []string{"nh"}, Usage: "resize to `HEIGHT`", DefaultText: "off", Destination: &size.Height},
+			&cli.IntFlag{Name: "newShort", Aliases: []string{"ns"}, Usage: "shrink the shorter side to `SIDE`", DefaultText: "off", Destination: &size.ShortSide},
+			&cli.BoolFlag{Name: "classFolder", Aliases: []string{"cf"}, Usage: "write CLASS/STEM, and not STEM", Destination: &o.job.ClassFolder},
+			&cli.IntFlag{Name: "start-number", Usage: "number files from `N`: 1 for TSN's loaders", Destination: &o.job.First},
+			&cli.StringFlag{Name: "format", Value: "jpg", Usage: "`FORMAT`: jpg, png, flo, npy, or video for a colour wheel", Destination: &o.job.Format},
+		}, o.flags()),
+		Action: func(c *cli.Context) (err error) {
+			if o.algorithm != "tvl1" {
+				return usage(c, "no algorithm %q: there is only tvl1", o.algorithm)
+			}
+			if o.job.Solver, err = flow.Preset(o.preset); err != nil {
+				return usage(c, "%v", err)
+			}
+			if o.job.Bound = float32(o.bound); o.framesOnly {
+				o.job.Step = 0
+			}
+			return o.run(c, func(clips []actionrec.Clip, options actionrec.BulkOptions) (actionrec.Summary, error) {
+				return actionrec.FlowTo(c.Context, o.out, o.job, clips, options)
+			})
+		},
+	}
+}

@@ -1,0 +1,110 @@
+package actionrec
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"actionrec/decode"
+	"actionrec/flow"
+	"actionrec/internal/store"
+)
+
+// A FlowJob says what [FlowTo] writes.
+type FlowJob struct {
+	Solver flow.Params
+	// Step is how many frames lie from a pair's first to its second, negative for backward flow, or 0 for frames only.
+	Step int
+	// Bound is the displacement, in pixels, of full black, full white and full colour.
+	Bound float32
+	// Size is zero for the video's own. A ShortSide only ever shrinks.
+	Size   decode.Size
+	Format string // jpg, png, flo, npy or video
+	// First is the number of the first file: 0 as denseflow has it, or 1 for TSN's loaders.
+	First int
+	// ClassFolder puts each clip's folder in one named after its label, or else after the folder that it is in.
+	ClassFolder bool
+}
+
+// Limits of a [FlowJob].
+const (
+	MaxFlowStep = 100
+	MaxFlowSide = 8192
+)
+
+func (j FlowJob) validate() error {
+	formats := []string{"jpg", "png", "flo", "npy", "video"}
+	if j.Step == 0 {
+		formats = formats[:2]
+	}
+	sides := []int{j.Size.Width, j.Size.Height, j.Size.ShortSide}
+	switch {
+	case !slices.Contains(formats, j.Format):
+		return fmt.Errorf("no format %q here: choose %s", j.Format, strings.Join(formats, ", "))
+	case max(j.Step, -j.Step) > MaxFlowStep || !(j.Bound > 0 && j.Bound <= MaxFlowSide) || j.First < 0:
+		return fmt.Errorf("the step must be within ±%d, the bound above 0, and the first number not negative", MaxFlowStep)
+	case slices.Min(sides) < 0 || slices.Max(sides) > MaxFlowSide || j.Size.Area != 0 || (j.Size.ShortSide > 0 && j.Size.Width+j.Size.Height > 0):
+		return fmt.Errorf("give a shorter side, or a width, a height or both, of at most %d px", MaxFlowSide)
+	}
+	return j.Solver.Validate()
+}
+
+// FlowTo writes each clip's raw flow, or its frames, below dir in denseflow's layout. It resumes as [ExtractTo] does.
+func FlowTo(ctx context.Context, dir string, job FlowJob, clips []Clip, options BulkOptions) (Summary, error) {
+	if err := job.validate(); err != nil {
+		return Summary{}, err
+	}
+	// Frames, and each step's and format's flow, have names of their own and so can share a folder.
+	kind, settings := fmt.Sprint("flow", job.Step, job.Format), job
+	if job.Step == 0 {
+		settings.Solver, settings.Bound = flow.Params{}, 0
+	}
+	results, err := store.Open(dir, kind, settings, options.Force)
+	if err != nil {
+		return Summary{}, err
+	}
+	run := bulkRun{BulkOptions: options, store: results, budget: newBudget(options.Threads), name: job.names(clips)}
+	run.fill = func(ctx context.Context, clip Clip, dir string, record *store.Record, share int) error {
+		w := flowWriter{FlowJob: job, dir: dir, budget: run.budget}
+		plan := decode.Plan{EveryFrame: true, Colour: []decode.Size{job.Size}, ShrinkOnly: true}
+		err := run.budget.fanOut(ctx, options.decoder(), clip, plan, share, w.prepare)
+		if record.Samples = w.count; err == nil && w.count == 0 {
+			err = VideoError{fmt.Errorf("%s: has too few frames for a step of %d", clip.Path, job.Step)}
+		}
+		if w.film != nil {
+			err = cmp.Or(err, w.film.Close())
+		}
+		return err
+	}
+	return run.run(ctx, clips)
+}
+
+// names gives clips the folder [class/]stem, or their whole relative path where several would share that.
+func (j FlowJob) names(clips []Clip) func(Clip) string {
+	short := func(c Clip) string {
+		stem := filepath.Base(c.name())
+		if info, err := os.Stat(c.Path); err != nil || !info.IsDir() {
+			stem = cmp.Or(strings.TrimSuffix(stem, filepath.Ext(stem)), stem)
+		}
+		if absolute, _ := filepath.Abs(c.Path); j.ClassFolder && filepath.IsLocal(c.Label) {
+			stem = filepath.Join(c.Label, stem)
+		} else if j.ClassFolder {
+			stem = filepath.Join(".", filepath.Base(filepath.Dir(absolute)), stem)
+		}
+		return stem + c.Stretch()
+	}
+	sharing := map[string]int{}
+	for _, clip := range clips {
+		sharing[short(clip)]++
+	}
+	return func(c Clip) string {
+		if name := short(c); sharing[name] == 1 {
+			return name
+		}
+		return c.name() + c.Stretch()
+	}
+}

@@ -1,0 +1,108 @@
+package actionrec
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"image"
+	"os"
+	"path/filepath"
+	"slices"
+
+	"actionrec/decode"
+	"actionrec/flow"
+	"actionrec/internal/media"
+	"actionrec/internal/npy"
+)
+
+// A flowWriter writes one clip's files.
+type flowWriter struct {
+	FlowJob
+	dir    string
+	budget budget
+	recent []decode.Sample
+	count  int
+	film   *media.Film
+}
+
+func (w *flowWriter) prepare(sample decode.Sample) task {
+	span := max(w.Step, -w.Step)
+	if w.recent = append(w.recent, sample); len(w.recent) <= span {
+		return func(context.Context) (func() error, error) { return nil, nil }
+	}
+	from, to := w.recent[0], sample
+	w.recent, w.count = slices.Delete(w.recent, 0, 1), w.count+1
+	if w.Step < 0 {
+		from, to = to, from
+	}
+	return func(ctx context.Context) (inOrder func() error, err error) {
+		err = w.budget.do(func(worker *worker) error {
+			if err := ctx.Err(); err != nil {
+				return err
+			}
+			if w.Step == 0 {
+				return media.SaveColour(w.path("img", from.Index), from.Colour[0])
+			}
+			field, err := w.solve(worker, from.Colour[0], to.Colour[0])
+			if err != nil {
+				return err
+			}
+			if w.Format != "video" {
+				return w.save(field, from.Index)
+			}
+			frame := &decode.RGB{Width: field.Width, Height: field.Height, Pix: field.Wheel(w.Bound)}
+			inOrder = func() error { return w.addToFilm(frame, float64(w.Step)/(to.Time-from.Time)) }
+			return nil
+		})
+		return inOrder, err
+	}
+}
+
+func (w *flowWriter) solve(worker *worker, from, to *decode.RGB) (*flow.Field, error) {
+	first, firstErr := media.Grey(from)
+	second, secondErr := media.Grey(to)
+	solver, err := worker.solverFor(w.Solver, image.Pt(from.Width, from.Height))
+	if err := errors.Join(firstErr, secondErr, err); err != nil {
+		return nil, err
+	}
+	field := flow.NewField(from.Width, from.Height)
+	solver.Solve(field, first, second)
+	return field, nil
+}
+
+// infix marks other steps as denseflow does: _p2 for 2, and _m1 for -1.
+func (w *flowWriter) infix() string {
+	switch {
+	case w.Step > 1:
+		return fmt.Sprint("_p", w.Step)
+	case w.Step < 0:
+		return fmt.Sprint("_m", -w.Step)
+	}
+	return ""
+}
+
+func (w *flowWriter) path(prefix string, frame int) string {
+	return filepath.Join(w.dir, fmt.Sprintf("%s%s_%05d.%s", prefix, w.infix(), frame+w.First, w.Format))
+}
+
+func (w *flowWriter) save(field *flow.Field, frame int) error {
+	switch w.Format {
+	case "flo":
+		return os.WriteFile(w.path("flow", frame), field.Flo(), 0o666)
+	case "npy":
+		return npy.Save(w.path("flow", frame), field.Interleaved(), field.Height, field.Width, 2)
+	}
+	x, y := field.Grey(w.Bound)
+	return cmp.Or(media.SaveGrey(w.path("flow_x", frame), x), media.SaveGrey(w.path("flow_y", frame), y))
+}
+
+func (w *flowWriter) addToFilm(frame *decode.RGB, rate float64) (err error) {
+	if w.film == nil {
+		path := filepath.Join(w.dir, "flow"+w.infix()+".mp4")
+		if w.film, err = media.NewFilm(path, image.Pt(frame.Width, frame.Height), min(max(rate, 1), 240)); err != nil {
+			return err
+		}
+	}
+	return w.film.Add(frame)
+}

@@ -1,0 +1,168 @@
+// Package dataset turns what users name (files, folders, lists and official splits) into clips.
+package dataset
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strings"
+
+	"golang.org/x/text/unicode/norm"
+
+	"actionrec"
+)
+
+// Options say how lists are read.
+type Options struct {
+	// Root is the folder that a list's paths start from. By default it is the list's own, else the current one.
+	Root        string
+	SkipMissing bool
+	FrameRate   float64 // of folders of frames
+	Part        Part
+	// VideosOnly leaves out the .npy files in folders.
+	VideosOnly bool
+	// Except is a folder to stay out of: the output, whose frames would be found as input on the next run.
+	Except string
+}
+
+// A Part says which clips of an HMDB51 split file to take.
+type Part string
+
+// The parts, as the files mark them.
+const (
+	Both     Part = ""
+	Training Part = "1"
+	Testing  Part = "2"
+)
+
+// A Set is the clips that some inputs name, each once, in order.
+type Set struct {
+	Clips []actionrec.Clip
+	// Ignored are the files in folders that are not clips, and the empty folders.
+	Ignored []string
+	// Missing counts the clips that lists name and that are absent.
+	Missing int
+}
+
+// Paths returns the clips' paths.
+func (s Set) Paths() (paths []string) {
+	for _, clip := range s.Clips {
+		paths = append(paths, clip.Path)
+	}
+	return paths
+}
+
+type reader struct {
+	Options
+	Set
+	anchors      []string // for each clip, the folder that its name starts below
+	listed       int
+	firstMissing string
+}
+
+// Read takes a file that does not exist to be a clip, so that it is reported as any bad video is.
+func Read(inputs []string, options Options) (Set, error) {
+	r := reader{Options: options}
+	for _, input := range inputs {
+		before, missing := len(r.Clips), r.Missing
+		info, err := os.Stat(input)
+		switch {
+		case err == nil && info.IsDir():
+			if err = r.folder(input); err == nil && len(r.Clips) == before {
+				err = fmt.Errorf("%s: no videos in it or below it%s", input, r.whyNone())
+			}
+		case err == nil && slices.Contains(listExtensions, extension(input)):
+			if err = r.list(input); err == nil && len(r.Clips) == before && r.Missing == missing && r.Part == Both {
+				err = fmt.Errorf("%s: not a video, and as a list it names none", input)
+			}
+		default:
+			err = nil
+			r.add(actionrec.Clip{Path: input}, filepath.Dir(input))
+		}
+		if err != nil {
+			return Set{}, err
+		}
+	}
+	if r.Missing > 0 && (!r.SkipMissing || len(r.Clips) == 0) {
+		advice := "add --skip-missing to go on without them"
+		if r.Missing == r.listed {
+			advice = "if it is a list of videos, --root names the folder that its paths start from"
+		}
+		return r.Set, fmt.Errorf("%s: %w, as are %d of the %d clips listed; %s", r.firstMissing, ErrAbsent, r.Missing, r.listed, advice)
+	}
+	if len(r.Clips) == 0 {
+		return Set{}, fmt.Errorf("%s: no clips for this use", inputs[0])
+	}
+	r.name()
+	err := r.dropRepeats()
+	return r.Set, err
+}
+
+// ErrAbsent is wrapped by the error for listed clips that do not exist.
+var ErrAbsent = errors.New("absent")
+
+func (r *reader) whyNone() string {
+	if len(r.Ignored) == 0 {
+		return ""
+	}
+	return fmt.Sprintf("; %d other things were left out, such as %s", len(r.Ignored), r.Ignored[len(r.Ignored)-1])
+}
+
+var namedGroup = regexp.MustCompile(`_g\d+_|(?i:person)\d+`)
+
+// add takes a group from the clip, else from its name, else from fallback. Groups span classes, since a person or a place may too.
+func (r *reader) add(clip actionrec.Clip, anchor string, fallback ...string) {
+	named := strings.ToLower(strings.Trim(namedGroup.FindString(filepath.Base(clip.Path)), "_"))
+	clip.Label, clip.Group = tidy(clip.Label), strings.ToLower(tidy(cmp.Or(clip.Group, named, cmp.Or(fallback...))))
+	clip.FrameRate = r.FrameRate
+	r.Clips, r.anchors = append(r.Clips, clip), append(r.anchors, anchor)
+}
+
+// tidy keeps the form of an accent or a space from making two names of one.
+func tidy(name string) string { return strings.Join(strings.Fields(norm.NFC.String(name)), " ") }
+
+// name gives each clip its path below the deepest folder that holds all the inputs.
+func (r *reader) name() {
+	here, _ := os.Getwd() // without it, names fall back to the last part of each path
+	absolute := func(path string) string {
+		if filepath.IsAbs(path) {
+			return filepath.Clean(path)
+		}
+		return filepath.Join(here, path)
+	}
+	top := absolute(r.anchors[0])
+	for i, clip := range r.Clips {
+		for _, dir := range []string{absolute(r.anchors[i]), filepath.Dir(absolute(clip.Path))} {
+			for top != filepath.Dir(top) && !strings.HasPrefix(dir+"/", top+"/") {
+				top = filepath.Dir(top)
+			}
+		}
+	}
+	for i, clip := range r.Clips {
+		r.Clips[i].Name, _ = filepath.Rel(top, absolute(clip.Path))
+	}
+}
+
+func (r *reader) dropRepeats() error {
+	type place struct {
+		name       string
+		start, end float64
+	}
+	first, kept := map[place]actionrec.Clip{}, r.Clips[:0]
+	for _, clip := range r.Clips {
+		at := place{cmp.Or(clip.Name, clip.Path), clip.Start, clip.End}
+		if earlier, ok := first[at]; !ok {
+			first[at], kept = clip, append(kept, clip)
+		} else if earlier.Label != clip.Label && earlier.Label != "" && clip.Label != "" {
+			return fmt.Errorf("%s: is labelled both %q and %q", clip.Path, earlier.Label, clip.Label)
+		}
+	}
+	r.Clips = kept
+	return nil
+}
+
+func extension(path string) string { return strings.ToLower(filepath.Ext(path)) }

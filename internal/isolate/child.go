@@ -1,0 +1,105 @@
+// Package isolate decodes in long-lived child processes, so that a file
+// which crashes or hangs the native decoder costs only that file.
+package isolate
+
+import (
+	"bufio"
+	"context"
+	"encoding/gob"
+	"os"
+	"sync"
+	"time"
+
+	"actionrec/decode"
+)
+
+// childName is a child's argv[0].
+const childName = "actionrec-decoder"
+
+type request struct {
+	Source  decode.Source
+	Plan    decode.Plan
+	Threads int
+}
+
+// A reply with nothing set only shows that the decoder is still moving.
+type reply struct {
+	Sample *decode.Sample // without its stack
+	// Stack names the sample's frames by their times. Those that no earlier reply held are in Fresh.
+	Stack []float64
+	Fresh []*decode.Frame
+	Done  bool
+	Error string
+}
+
+const heartbeat = 200 * time.Millisecond
+
+// Serve returns at once, unless this process is a child of a [Pool]. Programs that use one call it first in main.
+func Serve() {
+	if os.Args[0] != childName {
+		return
+	}
+	// The replies have a pipe of their own, where nothing that a library prints can reach.
+	out := bufio.NewWriterSize(os.NewFile(3, "replies"), 1<<16)
+	encoder := gob.NewEncoder(out)
+	var sending sync.Mutex
+	send := func(r reply) {
+		sending.Lock()
+		defer sending.Unlock()
+		if encoder.Encode(r) != nil || out.Flush() != nil {
+			os.Exit(1)
+		}
+	}
+	go func() {
+		seen := decode.Activity()
+		for range time.Tick(heartbeat) {
+			if now := decode.Activity(); now != seen {
+				seen = now
+				send(reply{})
+			}
+		}
+	}()
+	// This loop never decodes, so a hung child still ends with its parent.
+	for requests := gob.NewDecoder(os.Stdin); ; {
+		var r request
+		if requests.Decode(&r) != nil {
+			os.Exit(0)
+		}
+		go answer(r, send)
+	}
+}
+
+func answer(r request, send func(reply)) {
+	sent := recentFrames{}
+	err := decode.InProcess(context.Background(), r.Source, r.Plan, r.Threads, func(sample decode.Sample) error {
+		message := reply{Sample: &sample}
+		for _, frame := range sample.Stack {
+			if message.Stack = append(message.Stack, frame.Time); sent[frame.Time] == nil {
+				message.Fresh = append(message.Fresh, frame)
+			}
+		}
+		sent.update(message)
+		sample.Stack = nil
+		send(message)
+		return nil
+	})
+	if err != nil {
+		send(reply{Done: true, Error: err.Error()})
+	} else {
+		send(reply{Done: true})
+	}
+}
+
+// recentFrames is kept alike at both ends, so that samples still share their frames.
+type recentFrames map[float64]*decode.Frame
+
+func (r recentFrames) update(message reply) {
+	for time := range r {
+		if len(message.Stack) == 0 || time < message.Stack[0] {
+			delete(r, time)
+		}
+	}
+	for _, frame := range message.Fresh {
+		r[frame.Time] = frame
+	}
+}

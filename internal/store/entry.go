@@ -1,0 +1,166 @@
+package store
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"hash/fnv"
+	"io/fs"
+	"maps"
+	"os"
+	"path/filepath"
+	"slices"
+
+	"golang.org/x/sys/unix"
+)
+
+// ErrBusy means that another process, or goroutine, is working on the entry.
+var ErrBusy = errors.New("another process is working on it")
+
+// lock takes one byte of a shared file, which leaves no file for each video, and which the kernel frees when a process dies.
+func (s *Store) lock(name string, wait bool) (unlock func(), err error) {
+	file, err := os.OpenFile(s.in("lock"), os.O_RDWR|os.O_CREATE, 0o666)
+	if err != nil {
+		return nil, err
+	}
+	hash, command := fnv.New64a(), unix.F_OFD_SETLK
+	if hash.Write([]byte(name)); wait {
+		command = unix.F_OFD_SETLKW
+	}
+	err = unix.FcntlFlock(file.Fd(), command, &unix.Flock_t{Type: unix.F_WRLCK, Start: int64(hash.Sum64() >> 2), Len: 1})
+	if err == nil {
+		return func() { file.Close() }, nil
+	}
+	file.Close()
+	if errors.Is(err, unix.EAGAIN) || errors.Is(err, unix.EACCES) {
+		return nil, ErrBusy
+	}
+	return nil, fmt.Errorf("cannot lock %s: %w", file.Name(), err)
+}
+
+// An Entry is the right to read and replace one video's results.
+type Entry struct {
+	Record // as found; set Label, Group, Samples and Still before Commit
+	store  *Store
+	origin Origin
+	unlock func()
+}
+
+// Claim locks the entry of that name or, where it belongs to another video, one whose
+// name ends in ~ and a digest of this video's place. The caller must release it.
+func (s *Store) Claim(name string, origin Origin) (*Entry, error) {
+	for name = escape(name); ; name = fmt.Sprintf("%s~%.8s", name, digest(fmt.Append(nil, origin.Place()))) {
+		unlock, err := s.lock(name, false)
+		if err != nil {
+			return nil, err
+		}
+		found, err := readRecord(s.recordPath(name))
+		if err == nil && (found.Name == "" || found.Place() == origin.Place() || found.movedTo(origin)) {
+			found.Name = name
+			return &Entry{found, s, origin, unlock}, nil
+		}
+		if unlock(); err != nil {
+			return nil, err
+		}
+	}
+}
+
+// Done reports whether the results are whole and current.
+func (e *Entry) Done() bool { return e.store.Whole(e.Record, e.origin) }
+
+func (e *Entry) staging() string { return e.store.in("staging", digest([]byte(e.Name))) }
+
+// Stage returns an empty folder to write the results in.
+func (e *Entry) Stage() (string, error) {
+	return e.staging(), cmp.Or(os.RemoveAll(e.staging()), os.MkdirAll(e.staging(), 0o777))
+}
+
+// Release unlocks the entry, and drops whatever was staged and not committed.
+func (e *Entry) Release() {
+	os.RemoveAll(e.staging())
+	e.unlock()
+}
+
+func (r Record) owned() []string { return append(slices.Collect(maps.Keys(r.Files)), r.Doomed...) }
+
+// retire removes a record's files. The record first stops vouching for them, and lists
+// them and those about to arrive, so that a kill at any point leaves no stray file.
+func (s *Store) retire(r Record, arriving []string) error {
+	old := r.owned()
+	r.Files, r.Doomed, r.Error = nil, slices.Concat(old, arriving), "interrupted"
+	if err := writeJSON(s.recordPath(r.Name), r); err != nil {
+		return err
+	}
+	for _, name := range old {
+		if err := os.Remove(s.Path(r, name)); err != nil && !errors.Is(err, fs.ErrNotExist) {
+			return err
+		}
+	}
+	if len(old) > 0 {
+		_ = os.Remove(s.Path(r, "")) // only if it is empty
+	}
+	return nil
+}
+
+// ErrForeign is wrapped by the error for a file in the way that no record accounts for.
+var ErrForeign = errors.New("is there already, and was not written by actionrec; --force replaces it")
+
+// Commit replaces the video's results with the staged files. Only with force may they replace anything else.
+func (e *Entry) Commit(force bool) error {
+	staged, err := os.ReadDir(e.staging())
+	if err != nil {
+		return err
+	}
+	sizes, doomed := map[string]int64{}, slices.Sorted(slices.Values(e.Doomed))
+	for _, file := range staged {
+		info, err := file.Info()
+		if err != nil {
+			return err
+		}
+		name := file.Name()
+		sizes[name] = info.Size()
+		_, listed := e.Files[name]
+		if _, stray := slices.BinarySearch(doomed, name); !force && !listed && !stray {
+			if _, err := os.Lstat(e.store.Path(e.Record, name)); err == nil {
+				return fmt.Errorf("%s %w", e.store.Path(e.Record, name), ErrForeign)
+			}
+		}
+	}
+	return e.replace(sizes, "")
+}
+
+// Fail records why the video has no results, and removes any older ones.
+func (e *Entry) Fail(cause error) error {
+	e.Samples, e.Still = 0, false
+	return e.replace(nil, cause.Error())
+}
+
+func (e *Entry) replace(sizes map[string]int64, failure string) error {
+	s := e.store
+	e.Format, e.Origin, e.Settings = recordFormat, e.origin, s.settings
+	if err := s.retire(e.Record, slices.Collect(maps.Keys(sizes))); err != nil {
+		return err
+	}
+	if err := e.moveIn(sizes); err != nil {
+		return err
+	}
+	e.Files, e.Doomed, e.Error = sizes, nil, failure
+	return writeJSON(s.recordPath(e.Name), e.Record)
+}
+
+// moveIn renames the whole folder, unless results of another kind share it.
+func (e *Entry) moveIn(sizes map[string]int64) error {
+	if len(sizes) == 0 {
+		return nil
+	}
+	dir := e.store.Path(e.Record, "")
+	if err := os.MkdirAll(filepath.Dir(dir), 0o777); err != nil || os.Rename(e.staging(), dir) == nil {
+		return err
+	}
+	for name := range sizes {
+		if err := os.Rename(filepath.Join(e.staging(), name), filepath.Join(dir, name)); err != nil {
+			return err
+		}
+	}
+	return nil
+}

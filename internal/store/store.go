@@ -1,0 +1,198 @@
+// Package store keeps a folder of results, one record for each video, that several
+// processes can fill at once and that any of them can resume after being killed.
+//
+// A video's files are written in a staging folder and then moved. Its record is the last
+// thing written, and lists their sizes, so a result counts only when it is whole.
+package store
+
+import (
+	"bufio"
+	"crypto/sha256"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"iter"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"actionrec/internal/atomicfile"
+)
+
+// Private is the folder, in an output folder, for all that is not a result.
+const Private = ".actionrec"
+
+// A Store is one kind of result in one folder.
+type Store struct {
+	dir, private string
+	settings     string // digest
+}
+
+func digest(text []byte) string { return fmt.Sprintf("%.16x", sha256.Sum256(text)) }
+
+type settingsFile struct {
+	Format   int             `json:"format"`
+	Digest   string          `json:"digest"`
+	Settings json.RawMessage `json:"settings"`
+}
+
+// Existing opens a folder for reading, and decodes its settings. It returns nil if the folder holds no such results.
+func Existing(dir, kind string, settings any) (*Store, error) {
+	s := &Store{dir: dir, private: filepath.Join(dir, Private, kind)}
+	var file settingsFile
+	err := readJSON(s.in("settings.json"), &file)
+	switch {
+	case errors.Is(err, fs.ErrNotExist):
+		return nil, nil
+	case err != nil:
+		return nil, err
+	case file.Format > recordFormat:
+		return nil, fmt.Errorf("%s: written by a newer release; upgrade actionrec", dir)
+	}
+	s.settings = file.Digest
+	return s, json.Unmarshal(file.Settings, settings)
+}
+
+// Key returns a short name for settings.
+func Key(settings any) (string, error) {
+	text, err := json.Marshal(settings)
+	return digest(text), err
+}
+
+// Open prepares a folder for results made with the given settings. If it holds
+// results made with others, it refuses, or with replace it removes them all.
+func Open(dir, kind string, settings any, replace bool) (*Store, error) {
+	text, err := json.Marshal(settings)
+	if err != nil {
+		return nil, err
+	}
+	s := &Store{dir, filepath.Join(dir, Private, kind), digest(text)}
+	if err := os.MkdirAll(s.in("records"), 0o777); err != nil {
+		return nil, err
+	}
+	unlock, err := s.lock("", true)
+	if err != nil {
+		return nil, err
+	}
+	defer unlock()
+	old, err := Existing(dir, kind, new(any))
+	if err != nil || (old != nil && old.settings == s.settings) {
+		return s, err
+	}
+	if old != nil && !replace {
+		return nil, fmt.Errorf("%s: holds results made with other settings; choose another folder, or add --force to replace them all", dir)
+	}
+	for record, err := range s.Records() {
+		if err == nil {
+			err = s.retire(record, nil)
+		}
+		if err == nil {
+			err = os.Remove(s.recordPath(record.Name))
+		}
+		if err != nil {
+			return nil, err
+		}
+	}
+	return s, writeJSON(s.in("settings.json"), settingsFile{recordFormat, s.settings, text})
+}
+
+func (s *Store) in(names ...string) string { return filepath.Join(s.private, filepath.Join(names...)) }
+
+func (s *Store) recordPath(name string) string { return s.in("records", digest([]byte(name))+".json") }
+
+// Path returns where one of a record's files is.
+func (s *Store) Path(r Record, file string) string { return filepath.Join(s.dir, r.Name, file) }
+
+// Whole reports whether a record's files are all there, and were made from this very video with the folder's settings.
+func (s *Store) Whole(r Record, now Origin) bool {
+	if len(r.Files) == 0 || r.Settings != s.settings || (r.Origin != now && !r.movedTo(now)) {
+		return false
+	}
+	for name, size := range r.Files {
+		if info, err := os.Stat(s.Path(r, name)); err != nil || info.Size() != size {
+			return false
+		}
+	}
+	return true
+}
+
+// readRecord takes a record that is absent, or was cut short by a power failure, to be empty.
+func readRecord(path string) (r Record, err error) {
+	err = readJSON(path, &r)
+	if _, unreadable := errors.AsType[*fs.PathError](err); unreadable && !errors.Is(err, fs.ErrNotExist) {
+		return r, err
+	}
+	// Records say which files to remove, so none may point out of the folder.
+	escapes := func(name string) bool { return !filepath.IsLocal(name) }
+	if err != nil || escapes(r.Name) || slices.ContainsFunc(r.owned(), escapes) {
+		r = Record{}
+	}
+	return r, nil
+}
+
+// Records yields every record, in no useful order.
+func (s *Store) Records() iter.Seq2[Record, error] {
+	return func(yield func(Record, error) bool) {
+		entries, err := os.ReadDir(s.in("records"))
+		if err != nil {
+			yield(Record{}, err)
+			return
+		}
+		for _, entry := range entries {
+			if strings.HasPrefix(entry.Name(), ".") {
+				continue
+			}
+			if r, err := readRecord(s.in("records", entry.Name())); (err != nil || r.Name != "") && !yield(r, err) {
+				return
+			}
+		}
+	}
+}
+
+// WriteManifest writes all the records to a file in the folder, one JSON object a line, in order of name.
+func (s *Store) WriteManifest(name string) error {
+	// The lock keeps an older list from landing after a newer one.
+	unlock, err := s.lock("", true)
+	if err != nil {
+		return err
+	}
+	defer unlock()
+	var lines []string
+	for record, err := range s.Records() {
+		line, marshalErr := json.Marshal(record)
+		if err := errors.Join(err, marshalErr); err != nil {
+			return err
+		}
+		lines = append(lines, string(line)+"\n")
+	}
+	slices.Sort(lines)
+	return atomicfile.Write(filepath.Join(s.dir, name), func(w io.Writer) error {
+		out := bufio.NewWriter(w)
+		for _, line := range lines {
+			_, _ = out.WriteString(line) // Flush reports the error
+		}
+		return out.Flush()
+	})
+}
+
+func readJSON(path string, value any) error {
+	text, err := os.ReadFile(path)
+	if err != nil {
+		return err
+	}
+	if err := json.Unmarshal(text, value); err != nil {
+		return fmt.Errorf("%s: damaged: %w", path, err)
+	}
+	return nil
+}
+
+func writeJSON(path string, value any) error {
+	text, err := json.Marshal(value)
+	if err != nil {
+		return err
+	}
+	return atomicfile.WriteBytes(path, append(text, '\n'))
+}
