@@ -34,8 +34,8 @@ func newBudget(threads int) budget {
 	return b
 }
 
-// videos is how many to have open: one more than the threads, which covers each one's start and end.
-func (b budget) videos() int { return cap(b) + 1 }
+// videos is how many to have open: two more than the threads, which covers those that wait for the disk.
+func (b budget) videos() int { return cap(b) + 2 }
 
 // share is each video's part of the threads, in a run of that many.
 func (b budget) share(videos int) int { return max(cap(b)/videos, 1) }

@@ -35,9 +35,11 @@ def cpu_seconds() -> float:
 def watch(name: str, *command: str | Path) -> float:
     start, cpu, peak = time.perf_counter(), cpu_seconds(), 0.0
     with subprocess.Popen(command, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL) as process:
+        # Looking more often would itself take a share of the cores.
         while process.poll() is None:
             peak = max(peak, tree_megabytes(process.pid))
-            time.sleep(0.03)
+            with contextlib.suppress(subprocess.TimeoutExpired):
+                process.wait(0.2)
     if process.returncode != 0:
         raise SystemExit(f"{command} failed")
     seconds = time.perf_counter() - start
