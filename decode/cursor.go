@@ -10,6 +10,8 @@ import (
 const (
 	// grabAttempts gets past a run of bad packets, which OpenCV reports as it does the end.
 	grabAttempts = 64
+	// reorderFrames is more than B-frames usually move a frame by.
+	reorderFrames = 6
 	// seekLead is how many frames early OpenCV starts a seek, and one for rounding.
 	seekLead = 17
 )
@@ -30,8 +32,9 @@ func (v *Video) grab() bool {
 		if v.capture.Grab(1) == nil && v.capture.Get(gocv.VideoCapturePosFrames) != before {
 			v.tick(v.capture.Get(gocv.VideoCapturePosMsec) / 1000)
 			// A gap that the packets do not have is frames that failed. A partial scan may have missed a real one.
-			gap := v.now - v.previous
-			if gap > 1.5*max(v.timeline.longestGap, v.interval) && !math.IsInf(gap, 0) && (attempt > 0 || !v.timeline.partial) && v.now > v.source.Start {
+			gap, usual := v.now-v.previous, max(v.timeline.longestGap, v.interval)
+			failed := (attempt > 0 && gap > 1.5*usual) || (!v.timeline.partial && gap > reorderFrames*usual)
+			if failed && !math.IsInf(gap, 0) && v.now > v.source.Start {
 				v.lost += gap - v.interval
 			}
 			return true
@@ -58,8 +61,10 @@ func (v *Video) tick(stamp float64) {
 	case math.IsNaN(v.origin):
 		v.origin, v.now = stamp, 0
 	case !math.IsInf(v.now, 0) && (v.timeline.untimed || stamp-v.origin <= v.now):
-		// The frames that a decoder flushes at the end of an AVI have no time, for one.
+		// The frames that a decoder flushes at the end of an AVI have no time, for one. An MP4 copied
+		// from an AVI has its times in decoding order from the start, and its frames must be counted.
 		v.now += v.interval
+		v.timeline.untimed = v.timeline.untimed || v.serial <= 2*reorderFrames
 	default:
 		v.now = stamp - v.origin
 	}

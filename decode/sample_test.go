@@ -140,6 +140,18 @@ func TestJoinedStreamsAreSampledToTheEnd(t *testing.T) {
 	}
 }
 
+func TestTimesInDecodingOrderAreCounted(t *testing.T) {
+	options := "-x264-params b-adapt=0:bframes=3:scenecut=0 -bsf:v setts=pts=DTS"
+	samples, _ := mustSample(t, counter(30, 300, options+" -use_editlist 0").Write(t, filepath.Join(t.TempDir(), "a.mp4")), testPlan)
+	for _, s := range samples {
+		for i, frame := range s.Stack[1:] {
+			if numberOf(frame) != numberOf(s.Stack[i])+1 || math.Abs(30*(frame.Time-s.Stack[i].Time)-1) > 0.05 {
+				t.Fatalf("sample %d: frames %d and %d are %.3f s apart", s.Index, numberOf(s.Stack[i]), numberOf(frame), frame.Time-s.Stack[i].Time)
+			}
+		}
+	}
+}
+
 func TestAPauseShowsItsFrameWithNoMotion(t *testing.T) {
 	for _, frames := range []int{100, 1500} {
 		// The middle frame stays for as long as all the others take.

@@ -90,7 +90,10 @@ func Read(inputs []string, options Options) (Set, error) {
 	if r.Missing > 0 && (!r.SkipMissing || len(r.Clips) == 0) {
 		advice := "add --skip-missing to go on without them"
 		if r.Missing == r.listed {
-			advice = "if it is a list of videos, --root names the folder that its paths start from"
+			advice = "if it is a list of videos, check the folder that its paths start from (--root)"
+			if !r.SkipMissing {
+				advice += ", or add --skip-missing"
+			}
 		}
 		return r.Set, fmt.Errorf("%s: %w, as are %d of the %d clips listed; %s", r.firstMissing, ErrAbsent, r.Missing, r.listed, advice)
 	}
