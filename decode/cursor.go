@@ -64,7 +64,8 @@ func (v *Video) tick(stamp float64) {
 		// The frames that a decoder flushes at the end of an AVI have no time, for one. An MP4 copied
 		// from an AVI has its times in decoding order from the start, and its frames must be counted.
 		v.now += v.interval
-		v.timeline.untimed = v.timeline.untimed || v.serial <= 2*reorderFrames
+		steady := v.timeline.partial || math.Abs(float64(v.timeline.frames-1)*v.interval-v.span) < 0.03*v.span
+		v.timeline.untimed = v.timeline.untimed || (steady && v.serial <= 2*reorderFrames && stamp-v.origin < v.previous-v.interval/2)
 	default:
 		v.now = stamp - v.origin
 	}

@@ -129,15 +129,21 @@ func (t *timeline) findInterval() {
 // fallsShortOf allows for headers that count a few frames too many, and for a
 // variable-rate recording whose last frame is held with no duration of its own.
 func (t *timeline) fallsShortOf(duration float64) bool {
-	// Some formats declare the time of the end, and others the length. Take the shorter reading.
-	if t.first > 0 && duration > t.first {
-		duration -= t.first
-	}
+	found, length := t.lengths(duration)
+	return length-found > max(0.3, 0.05*length, 2*t.longestGap)
+}
+
+// lengths returns the length that was found and the one that is declared. Some formats
+// declare the time of the end and others the length, so it takes the shorter reading.
+func (t *timeline) lengths(duration float64) (found, declared float64) {
 	start := t.first
 	if math.IsInf(start, 0) {
 		start = 0
 	}
-	return duration-(t.end-start) > max(0.3, 0.05*duration, 2*t.longestGap)
+	if start > 0 && duration > start {
+		duration -= start
+	}
+	return t.end - start, duration
 }
 
 func (t *timeline) check(d *demuxer) error {
@@ -148,7 +154,8 @@ func (t *timeline) check(d *demuxer) error {
 		return fmt.Errorf("%w: it has no video stream", ErrNotVideo)
 	}
 	if declared, binding := d.declaredDuration(); binding && t.fallsShortOf(declared) {
-		return fmt.Errorf("%w: it ends at %.1f s of the %.1f s that it declares", ErrTruncated, t.end, declared)
+		found, length := t.lengths(declared)
+		return fmt.Errorf("%w: it ends at %.1f s of the %.1f s that it declares", ErrTruncated, found, length)
 	}
 	switch t.frames {
 	case 0:

@@ -109,6 +109,8 @@ func TestIntactOddFilesAreNotRefused(t *testing.T) {
 		generate(t, in("held.mkv"), pattern+holdLast),
 		generate(t, in("late.mkv"), pattern+"-output_ts_offset 30"),
 		generate(t, in("trimmed.mp4"), "-ss 3 -i "+generate(t, in("whole.mp4"), "-f lavfi -i testsrc2=s=160x120:d=7")+" -c copy"),
+		generate(t, in("stutter.mkv"), "-f lavfi -i testsrc2=s=160x120:r=100:d=4 -vf select=lt(t\\,1)+not(mod(n\\,5)) -fps_mode passthrough -bf 0 "+
+			`-bsf:v setts=ts=if(eq(N\,2)\,PREV_INPTS\,TS)`),
 		generate(t, in("piped.avi"), pattern+"-seekable 0"),
 		recount("overstated.avi", 300), recount("understated.avi", 30), recount("uncounted.avi", 0),
 	} {
