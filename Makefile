@@ -8,7 +8,7 @@ DATA ?= ../shared/data
 # The reference BLAS starts no thread pool; OpenCV links one, but nothing here calls it.
 NATIVE_PACKAGES := 'libopencv=4.12.0=headless*' 'onnxruntime-cpp=1.24.2=*cpu' 'ffmpeg=7.1.1=gpl*' 'libblas=*=*netlib'
 LINT_PACKAGES := golangci-lint=2.12.2 ruff=0.16.9 mypy=2.3.0 numpy=2.4.6
-PEER_PACKAGES := python=3.12 'py-opencv=4.12.0=headless*' pytorch-cpu=2.10 torchvision timm scikit-learn safetensors cbor2
+PEER_PACKAGES := python=3.12 'py-opencv=4.12.0=headless*' pytorch-cpu=2.10 torchvision timm scikit-learn scikit-image transformers safetensors cbor2
 
 # An environment is named after its packages, so that a new pin gets a new one.
 prefix = $(CACHE)/$(1)-$(shell echo $(2) | sha256sum | cut -c1-8)
@@ -22,14 +22,16 @@ export CGO_ENABLED := 1
 export CGO_CPPFLAGS := -I$(NATIVE)/include/opencv4 -idirafter $(NATIVE)/include
 export CGO_CXXFLAGS := -O2 -std=c++17 -DNDEBUG
 export CGO_LDFLAGS := -L$(NATIVE)/lib -Wl,-rpath,$(NATIVE)/lib -Wl,-rpath-link,$(NATIVE)/lib \
-	-lopencv_videoio -lopencv_imgcodecs -lopencv_imgproc -lopencv_core -lavformat -lavcodec -lavutil
-TAGS := customenv,gocv_specific_modules,gocv_videoio
+	-lopencv_calib3d -lopencv_features2d -lopencv_videoio -lopencv_imgcodecs -lopencv_imgproc -lopencv_core -lavformat -lavcodec -lavutil
+TAGS := customenv,gocv_specific_modules,gocv_videoio,gocv_features2d,gocv_calib3d
 export GOFLAGS := $(shell go env GOFLAGS) -tags=$(TAGS)
 # Tests and benchmarks make their clips with this FFmpeg.
 export FFMPEG := $(NATIVE)/bin/ffmpeg
 export ACTIONREC_DATA := $(abspath $(DATA))
 
-.PHONY: build run test lint generate bench bench-flow bench-speed bench-bulk bench-accuracy bundled ranges references env
+ASSEMBLY := ./flow ./motion ./internal/vec
+
+.PHONY: build run test lint generate bench bench-flow bench-speed bench-bulk bench-accuracy bundled vocabularies ranges references env
 
 build: $(NATIVE)/.ready
 	@go build -o bin/actionrec ./cmd/actionrec
@@ -43,20 +45,21 @@ run: build
 
 test: build
 	bin/actionrec models pull
-	CGO_ENABLED=0 GOARCH=arm64 go build ./flow ./pooling ./classify ./models
+	CGO_ENABLED=0 GOARCH=arm64 go build ./flow ./motion ./pooling ./classify ./models
 	go test -tags=$(TAGS),matprofile ./...
 
 lint: $(NATIVE)/.ready $(LINT)/.ready
 	go vet -tags=$(TAGS),matprofile ./...
 	$(LINT)/bin/golangci-lint run --build-tags=$(TAGS),matprofile ./...
-	cd flow/internal/asmgen && go vet ./... && $(LINT)/bin/golangci-lint run ./...
-	go run -C flow/internal/asmgen . -stubs /dev/null -pkg flow | tail -n +2 | cmp - <(tail -n +2 flow/kernels_amd64.s)
+	cd internal/asmgen && go vet ./... && $(LINT)/bin/golangci-lint run ./...
+	for dir in $(ASSEMBLY); do \
+		go run -C internal/asmgen . -stubs /dev/null -pkg $${dir##*/} | tail -n +2 | cmp - <(tail -n +2 $$dir/kernels_amd64.s); done
 	$(LINT)/bin/ruff check .
 	$(LINT)/bin/ruff format --check .
 	$(LINT)/bin/mypy
 
 generate:
-	go generate ./flow
+	go generate $(ASSEMBLY)
 
 # Timings need an idle machine, so the benchmarks never run side by side.
 .NOTPARALLEL:
@@ -80,11 +83,15 @@ bundled: build
 	bin/actionrec train "$$ACTIONREC_DATA/ucf20" -o models/ucf20.model \
 		--negatives "$$ACTIONREC_DATA/other" --negatives "$$ACTIONREC_DATA/formats"
 
+# Groups 22 to 25 are in no official test set.
+vocabularies: $(NATIVE)/.ready
+	go run ./scripts/vocabularies models/vocabularies "$$ACTIONREC_DATA"/ucf20/*/*_g2[2-5]_*.avi
+
 ranges: $(NATIVE)/.ready
 	go run ./scripts/ranges models/ranges.json "$$ACTIONREC_DATA"/ucf20/*/*_g0[89]_c01.avi
 
 references: $(PEER)/.ready
-	$(PEER_PYTHON) scripts/references.py
+	$(PEER_PYTHON) -B scripts/references
 
 # For editors and plain go commands: eval "$(make -s env)"
 env: $(NATIVE)/.ready

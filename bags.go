@@ -1,6 +1,7 @@
 package actionrec
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"math/rand/v2"
@@ -9,6 +10,7 @@ import (
 	"strings"
 
 	"actionrec/internal/npy"
+	"actionrec/internal/vec"
 	"actionrec/pooling"
 )
 
@@ -17,12 +19,25 @@ func IsBag(path string) bool { return strings.EqualFold(filepath.Ext(path), ".np
 
 // BagRecipe returns the recipe for a user's own features, whose length it takes from one of their .npy files.
 func BagRecipe(example string, method pooling.Method) (Recipe, error) {
-	bag, err := npy.ReadBag(example)
+	return Choices{Pooling: method}.BagRecipe(Clips(example))
+}
+
+// BagRecipe returns the recipe for one or more .npy files. The choices of networks, motion and flow play no part.
+// If every file holds one vector, the default is to classify those as they are.
+func (c Choices) BagRecipe(clips []Clip) (Recipe, error) {
+	example, err := npy.ReadBag(clips[0].Path)
 	if err != nil {
-		return Recipe{}, fmt.Errorf("%s: %w", example, err)
+		return Recipe{}, fmt.Errorf("%s: %w", clips[0].Path, err)
 	}
-	r := Recipe{Samples: MaxSamples, Streams: []Stream{{Input: Bags, Length: len(bag[0])}}, Pooling: pooling.Default()}
-	r.Pooling.Method = method
+	if c, err = c.withPreset(); err != nil {
+		return Recipe{}, err
+	}
+	// A file that cannot be read is reported when its turn comes.
+	if c.Pooling == "" && !slices.ContainsFunc(clips, func(clip Clip) bool { bag, _ := npy.ReadBag(clip.Path); return len(bag) > 1 }) {
+		c.Pooling = pooling.None
+	}
+	r := c.learning(cmp.Or(c.Samples, MaxSamples))
+	r.Streams = []Stream{{Input: Bags, Length: len(example[0])}}
 	return r, r.Validate()
 }
 
@@ -37,18 +52,20 @@ func (e *Extractor) readBag(path string) (*Features, error) {
 	case err != nil:
 	case len(bag[0]) != length:
 		err = fmt.Errorf("its features have %d values, and the others %d; the shape must be (samples, features)", len(bag[0]), length)
+	case len(bag) > 1 && e.recipe.Pooling.Method == pooling.None:
+		err = fmt.Errorf("it holds %d vectors, and with no pooling a file must hold one", len(bag))
 	case slices.ContainsFunc(bag, func(feature []float32) bool { return !finite(feature) }):
 		err = errors.New("it holds values that are not finite")
 	default:
-		return &Features{Bags: [][][]float32{spread(bag, e.recipe.Samples)}}, nil
+		return &Features{Bags: [][][]float32{vec.Spread(bag, e.recipe.Samples)}}, nil
 	}
 	return nil, VideoError{fmt.Errorf("%s: %w", path, err)}
 }
 
 // noiseBag stands in for negatives where there is no network to show white noise to.
-func noiseBag(length int) [][]float32 {
+func noiseBag(count, length int) [][]float32 {
 	random := rand.New(rand.NewPCG(0, 0))
-	values := make([]float32, negativeCount*length)
+	values := make([]float32, count*length)
 	for i := range values {
 		values[i] = float32(random.NormFloat64())
 	}

@@ -14,8 +14,8 @@ type budget chan *worker
 
 // A worker is the right to use a thread, and that thread's buffers.
 type worker struct {
-	solver *flow.Solver
-	images [2]cnn.Image
+	stacking, tracking keptSolver
+	images             [2]cnn.Image
 }
 
 // threadCount takes 0 to mean every core, and never exceeds that.
@@ -46,9 +46,23 @@ func (b budget) do(work func(*worker) error) error {
 	return work(w)
 }
 
-func (w *worker) solverFor(params flow.Params, size image.Point) (_ *flow.Solver, err error) {
-	if w.solver == nil || w.solver.Size() != size {
-		w.solver, err = flow.NewSolver(params, size.X, size.Y)
+// A keptSolver is made again only when the work changes.
+type keptSolver struct {
+	params flow.Params
+	solver *flow.Solver
+}
+
+func (k *keptSolver) get(params flow.Params, size image.Point) (_ *flow.Solver, err error) {
+	if k.solver == nil || k.solver.Size() != size || k.params != params {
+		k.params = params
+		k.solver, err = flow.NewSolver(params, size.X, size.Y)
 	}
-	return w.solver, err
+	return k.solver, err
+}
+
+// run is do, for work that cannot fail and needs no buffer.
+func (b budget) run(work func()) {
+	w := <-b
+	defer func() { b <- w }()
+	work()
 }

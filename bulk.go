@@ -71,8 +71,8 @@ func (b *bulkRun) run(ctx context.Context, clips []Clip) (Summary, error) {
 }
 
 func (b *bulkRun) count(clip Clip, made bool, err error) error {
-	switch _, ofVideo := errors.AsType[VideoError](err); {
-	case ofVideo:
+	switch {
+	case IsVideoError(err):
 		b.summary.Failed++
 	case err != nil:
 		return err
@@ -107,7 +107,7 @@ func (b *bulkRun) one(ctx context.Context, clip Clip, share int) (made bool, err
 	}
 	entry.Label, entry.Group = clip.Label, clip.Group
 	err = b.fill(ctx, clip, dir, &entry.Record, share)
-	if _, ofVideo := errors.AsType[VideoError](err); ofVideo {
+	if IsVideoError(err) {
 		return false, cmp.Or(entry.Fail(err), err)
 	} else if err != nil {
 		return false, err

@@ -7,23 +7,38 @@ import (
 	"fmt"
 	"strings"
 
+	"actionrec/classify"
 	"actionrec/decode"
 	"actionrec/flow"
 	"actionrec/models"
+	"actionrec/motion"
 	"actionrec/pooling"
 )
 
 // Choices are the common ways to vary the default recipe. The zero value is the default.
 type Choices struct {
+	// Preset names a set of choices, for the fields that are left at zero: see [Presets].
+	Preset string
 	// Frames and Flow name each stream's network, as NAME or NAME:LAYER,LAYER..., or are [NoStream].
 	// Each layer is a stream of its own.
 	Frames, Flow string
-	Samples      int
-	Float        bool   // run the networks in float
-	CentreCrop   bool   // shorter side 256, centre 224
-	FlowPreset   string // "fast" or "opencv"
-	PaperStack   bool   // see [flow.PaperStacking]
-	Pooling      pooling.Method
+	// Motion lists the motion streams, with commas between: "histograms", "trajectories" and
+	// "trajectory-words"; or is [NoStream]. The default is histograms, unless Flow is [NoStream].
+	Motion string
+	// LearnVocabulary leaves their vocabularies to be learnt from the training clips, in place of the shipped ones.
+	LearnVocabulary bool
+	Samples         int
+	Float           bool   // run the networks in float
+	CentreCrop      bool   // shorter side 256, centre 224
+	FlowPreset      string // "fast" or "opencv"
+	PaperStack      bool   // see [flow.PaperStacking]
+	Pooling         pooling.Method
+	// PoolingC and Eta are those of [pooling.Settings].
+	PoolingC, Eta float64
+	Negatives     int // the size of the negative bag
+	// Classifier gets [DefaultGraph] for videos, unless it has a scheme or a graph, or NoGraph is set.
+	Classifier ClassifierRecipe
+	NoGraph    bool
 }
 
 // NoStream leaves a stream out.
@@ -41,7 +56,14 @@ const (
 	usualShortSide = 256
 )
 
-// DefaultRecipe returns two 8-bit streams on 25 whole frames, pooled by SVMP.
+// DefaultGraph plays down the directions in which clips of one class differ.
+func DefaultGraph() classify.Graph {
+	g := classify.DefaultGraph(classify.LDA)
+	g.Lambda = 50
+	return g
+}
+
+// DefaultRecipe returns two 8-bit streams on 25 whole frames, pooled by SVMP, and motion histograms.
 func DefaultRecipe() Recipe {
 	recipe, err := Choices{}.Recipe(context.Background(), models.Store{})
 	if err != nil {
@@ -52,8 +74,14 @@ func DefaultRecipe() Recipe {
 
 // Recipe spells the choices out, with networks from the store.
 func (c Choices) Recipe(ctx context.Context, store models.Store) (Recipe, error) {
-	r := Recipe{Samples: cmp.Or(c.Samples, DefaultSamples), Pooling: pooling.Default()}
-	r.Pooling.Method = cmp.Or(c.Pooling, r.Pooling.Method)
+	c, err := c.withPreset()
+	if err != nil {
+		return Recipe{}, err
+	}
+	r := c.learning(cmp.Or(c.Samples, DefaultSamples))
+	if k := &r.Classifier; !c.NoGraph && k.Scheme == classify.OneVersusRest && k.Graph == (classify.Graph{}) {
+		k.Graph = DefaultGraph()
+	}
 	for _, choice := range []struct {
 		network  string
 		complete func(*Recipe, *Stream) error
@@ -80,10 +108,24 @@ func (c Choices) Recipe(ctx context.Context, store models.Store) (Recipe, error)
 			r.Streams = append(r.Streams, s)
 		}
 	}
+	if err := c.addMotion(&r); err != nil {
+		return Recipe{}, err
+	}
 	if len(r.Streams) == 0 {
-		return Recipe{}, errors.New("at least one of the frames and the flow needs a network")
+		return Recipe{}, errors.New("at least one of the frames, the flow and the motion needs a stream")
 	}
 	return r, r.Validate()
+}
+
+// learning returns a recipe with no streams yet.
+func (c Choices) learning(samples int) Recipe {
+	usual := pooling.Default()
+	r := Recipe{Samples: samples, Negatives: c.Negatives, Classifier: c.Classifier}
+	r.Pooling = pooling.Settings{Method: cmp.Or(c.Pooling, usual.Method), C: cmp.Or(c.PoolingC, usual.C), Eta: c.Eta}
+	if r.Pooling.Method.Has(pooling.NSVMP) {
+		r.Pooling.Positives = samples
+	}
+	return r
 }
 
 func (c Choices) completeFrames(_ *Recipe, s *Stream) error {
@@ -119,4 +161,34 @@ func (c Choices) completeFlow(r *Recipe, s *Stream) (err error) {
 	}
 	r.Flow.Solver, err = flow.Preset(cmp.Or(c.FlowPreset, preset))
 	return err
+}
+
+func (c Choices) addMotion(r *Recipe) (err error) {
+	if c.Motion == NoStream || (c.Motion == "" && c.Flow == NoStream) {
+		return nil
+	}
+	for name := range strings.SplitSeq(cmp.Or(c.Motion, string(Histograms)), ",") {
+		name = strings.TrimSpace(name)
+		s := Stream{Input: Trajectories, Size: decode.Size{ShortSide: 240}, Solver: flow.Fast(), Vocabulary: &motion.Vocabulary{Encoding: motion.Fisher}}
+		switch name {
+		case string(Histograms):
+			s = Stream{Input: Histograms, Dense: motion.DefaultDense(), Vocabulary: s.Vocabulary}
+			if r.Flow == (FlowRecipe{}) {
+				err = c.completeFlow(r, &Stream{})
+			}
+		case trajectoryWords:
+			s.Vocabulary.Encoding = motion.BagOfWords
+		case string(Trajectories):
+		default:
+			return fmt.Errorf("no motion stream %q: choose %s, %s, %s or %s", name, Histograms, Trajectories, trajectoryWords, NoStream)
+		}
+		if err == nil && !c.LearnVocabulary {
+			s.Vocabulary, err = shippedVocabulary(name)
+		}
+		if err != nil {
+			return err
+		}
+		r.Streams = append(r.Streams, s)
+	}
+	return nil
 }

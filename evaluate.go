@@ -45,6 +45,9 @@ func Evaluate(ctx context.Context, model *Model, clips []Clip, options TrainOpti
 }
 
 func checkLabels(classes []string, clips []Clip) error {
+	if len(classes) == 0 {
+		return errors.New("there are no clips to train on")
+	}
 	for _, clip := range clips {
 		if clip.Label == "" {
 			return errNoLabel(clip)
@@ -65,9 +68,9 @@ func test(ctx context.Context, model *Model, clips []Clip, options TrainOptions)
 	done := 0
 	options.progress("testing", done, len(clips))
 	for result, err := range recognizer.ClassifyAll(ctx, clips) {
-		if _, ofVideo := errors.AsType[VideoError](err); err == nil {
+		if err == nil {
 			predictions = append(predictions, predict(clips[done], result.Top))
-		} else if ofVideo && options.Skip != nil {
+		} else if IsVideoError(err) && options.Skip != nil {
 			options.Skip(err)
 		} else {
 			return nil, err
@@ -85,8 +88,8 @@ type Split struct {
 	Official bool
 }
 
-// EvaluateSplit trains on one half of a split and tests on the other. It refuses halves that overlap.
-func EvaluateSplit(ctx context.Context, recipe Recipe, split Split, options TrainOptions) (Predictions, error) {
+// Check refuses halves that overlap, and test clips of a class that is not trained on.
+func (split Split) Check() error {
 	content := Clip.contentMark
 	if split.Official {
 		content = func(c Clip) mark { return markOf(c.Path) }
@@ -96,10 +99,12 @@ func EvaluateSplit(ctx context.Context, recipe Recipe, split Split, options Trai
 		samples = append(samples, trainingSample{Clip: clip, content: content(clip)})
 	}
 	classes, _ := number(samples)
-	if len(classes) == 0 {
-		return nil, errors.New("there are no clips to train on")
-	}
-	if err := cmp.Or(checkLabels(classes, slices.Concat(split.Train, split.Test)), checkOverlap(marksOf(samples), split.Test, content)); err != nil {
+	return cmp.Or(checkLabels(classes, slices.Concat(split.Train, split.Test)), checkOverlap(marksOf(samples), split.Test, content))
+}
+
+// EvaluateSplit trains on one half of a split and tests on the other. It refuses halves that overlap.
+func EvaluateSplit(ctx context.Context, recipe Recipe, split Split, options TrainOptions) (Predictions, error) {
+	if err := split.Check(); err != nil {
 		return nil, err
 	}
 	set, _, err := gather(ctx, recipe, split.Train, options)

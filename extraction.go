@@ -9,45 +9,80 @@ import (
 
 	"actionrec/decode"
 	"actionrec/flow"
+	"actionrec/motion"
 )
 
-// An extraction is one video on its way through the networks.
+// An extraction is one video on its way through the streams.
 type extraction struct {
 	*Extractor
 	loaded []func() error // each waits for a network
 }
 
-// extract passes each sample's features, by stream, to use in order. It reports whether the video is blank or frozen.
-func (e *Extractor) extract(ctx context.Context, clip Clip, plan decode.Plan, share int, use func(time float64, features [][]float32) error) (still bool, err error) {
+// A useFunc is given each sample's features in order, by stream. A motion stream has none.
+type useFunc func(time float64, features [][]float32) error
+
+// A wholeVideo is what is known once a video has ended.
+type wholeVideo struct {
+	still  bool              // it is blank or frozen
+	motion map[int][]float32 // each motion stream's vector, by its place in the recipe
+}
+
+func (e *Extractor) extract(ctx context.Context, clip Clip, sampling decode.Plan, share int, use useFunc) (whole wholeVideo, err error) {
+	var tallies []*motion.Tally
+	var sinks []sink
+	for _, m := range e.motion {
+		tallies = append(tallies, m.encoder().NewTally())
+		sinks = append(sinks, tallies[len(tallies)-1].Add)
+	}
+	if whole.still, err = e.describe(ctx, clip, sampling, share, use, sinks); err != nil {
+		return wholeVideo{}, err
+	}
+	whole.motion = map[int][]float32{}
+	for i, m := range e.motion {
+		whole.motion[m.place] = tallies[i].Vector()
+	}
+	return whole, nil
+}
+
+// describe gives each motion stream's local descriptors to its sink.
+func (e *Extractor) describe(ctx context.Context, clip Clip, sampling decode.Plan, share int, use useFunc, sinks []sink) (still bool, err error) {
 	x := extraction{Extractor: e}
 	for _, net := range e.nets {
 		x.loaded = append(x.loaded, sync.OnceValue(func() error { return net.load(ctx) }))
 	}
 	var watch stillness
-	stacks := newStacker(&e.recipe.Flow, e.budget)
-	err = e.budget.fanOut(ctx, e.decoder, clip, plan, share, func(sample decode.Sample) task {
+	stacks, histograms := newStacker(&e.recipe.Flow, e.budget), e.newHistograms(sinks)
+	err = e.budget.fanOut(ctx, e.decoder, clip, e.plan(sampling), share, func(sample decode.Sample) task {
 		watch.see(sample)
 		var stack func() ([]flow.Pair, error)
 		if sample.Stack != nil {
 			stack = sync.OnceValues(stacks.claim(sample.Stack))
 		}
 		return func(ctx context.Context) (func() error, error) {
-			features, err := x.runNets(ctx, sample, stack)
-			return func() error { return use(sample.Time, features) }, err
+			var streams errgroup.Group
+			features, collect := x.startNets(ctx, &streams, sample, stack), histograms.start(&streams, stack)
+			return func() error {
+				collect()
+				return use(sample.Time, features)
+			}, streams.Wait()
 		}
 	})
-	return watch.still(), err
+	if err != nil {
+		return false, err
+	}
+	histograms.finish()
+	return watch.still(), e.track(ctx, clip, sampling.Mirror, share, sinks)
 }
 
-func (x *extraction) runNets(ctx context.Context, sample decode.Sample, stack func() ([]flow.Pair, error)) ([][]float32, error) {
-	var nets errgroup.Group
+// startNets returns features that are whole once the group is done.
+func (x *extraction) startNets(ctx context.Context, group *errgroup.Group, sample decode.Sample, stack func() ([]flow.Pair, error)) [][]float32 {
 	features, frames := make([][]float32, len(x.recipe.Streams)), sample.Colour
 	for i, net := range x.nets {
 		var m moment
-		if !inputKinds[net.stream.Input].readsFlow {
+		if !net.stream.readsFlow() {
 			m.frame, frames = frames[0], frames[1:]
 		}
-		nets.Go(func() (err error) {
+		group.Go(func() (err error) {
 			// Flow comes before the wait for the network, since later stacks need its pairs whatever happens.
 			if m.frame == nil {
 				m.stack, err = stack()
@@ -62,5 +97,5 @@ func (x *extraction) runNets(ctx context.Context, sample decode.Sample, stack fu
 			return err
 		})
 	}
-	return features, nets.Wait()
+	return features
 }

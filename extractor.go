@@ -1,10 +1,11 @@
 package actionrec
 
 import (
+	"cmp"
 	"context"
+	"errors"
 	"iter"
 	"slices"
-	"sync"
 
 	"actionrec/decode"
 	"actionrec/models"
@@ -27,10 +28,10 @@ func (o Options) decoder() decode.Decoder {
 	return o.Decoder
 }
 
-// Features are what a recipe's networks make of one video.
+// Features are what a recipe's streams make of one video.
 type Features struct {
 	Times []float64     // of the samples, in seconds
-	Bags  [][][]float32 // by stream, then by sample
+	Bags  [][][]float32 // by stream, then by sample; a motion stream has one vector for the whole video
 	Still bool          // the video is blank or frozen
 }
 
@@ -39,26 +40,40 @@ type VideoError struct{ error }
 
 func (e VideoError) Unwrap() error { return e.error }
 
+// IsVideoError reports whether an error is a [VideoError].
+func IsVideoError(err error) bool {
+	_, is := errors.AsType[VideoError](err)
+	return is
+}
+
 // An Extractor runs a recipe on videos. It is safe for concurrent use.
 type Extractor struct {
 	recipe  Recipe
 	budget  budget
 	decoder decode.Decoder
 	nets    []*lazyNet
+	motion  []motionStream
 	stored  *storedFeatures // nil where none are kept
 }
 
 // NewExtractor checks the recipe. Networks load, and download if need be, on first use.
 func NewExtractor(recipe Recipe, options Options) (*Extractor, error) {
-	err := recipe.Validate()
-	if err != nil {
+	if err := cmp.Or(recipe.Validate(), recipe.checkLearnt()); err != nil {
 		return nil, err
 	}
+	return assemble(recipe, options)
+}
+
+func assemble(recipe Recipe, options Options) (_ *Extractor, err error) {
 	e := &Extractor{recipe: recipe, budget: newBudget(options.Threads), decoder: options.decoder()}
 	if recipe.readsBags() {
 		return e, nil
 	}
 	for i, s := range recipe.Streams {
+		if s.isMotion() {
+			e.motion = append(e.motion, newMotionStream(s, i))
+			continue
+		}
 		// Layers of one network on one input come from one run.
 		at := slices.IndexFunc(e.nets, func(n *lazyNet) bool { return n.stream.sameButForLayer(s) })
 		if at < 0 {
@@ -95,34 +110,12 @@ func (e *Extractor) ExtractAll(ctx context.Context, clips []Clip) iter.Seq2[*Fea
 
 type job struct {
 	Clip
-	mirror bool
+	mirror   bool
+	noMotion bool // leaves the motion streams' bags empty
 }
 
 func (e *Extractor) extractAll(ctx context.Context, jobs []job) iter.Seq2[*Features, error] {
-	type result struct {
-		features *Features
-		err      error
-	}
-	return func(yield func(*Features, error) bool) {
-		var running sync.WaitGroup
-		defer running.Wait()
-		ctx, cancel := context.WithCancel(ctx)
-		defer cancel()
-		results, started := make([]chan result, len(jobs)), 0
-		for i := range jobs {
-			for ; started < min(i+e.budget.videos(), len(jobs)); started++ {
-				job, done := jobs[started], make(chan result, 1)
-				results[started] = done
-				running.Go(func() {
-					features, err := e.features(ctx, job, e.budget.share(len(jobs)))
-					done <- result{features, err}
-				})
-			}
-			if r := <-results[i]; !yield(r.features, r.err) {
-				return
-			}
-		}
-	}
+	return inOrder(ctx, e.budget, jobs, e.features)
 }
 
 func (e *Extractor) features(ctx context.Context, job job, share int) (*Features, error) {
@@ -132,35 +125,61 @@ func (e *Extractor) features(ctx context.Context, job job, share int) (*Features
 	if e.recipe.readsBags() || IsBag(job.Path) {
 		return e.readBag(job.Path)
 	}
-	compute := func() (f *Features, err error) {
-		f = &Features{Bags: make([][][]float32, len(e.recipe.Streams))}
-		plan := e.plan(decode.Plan{Samples: e.recipe.Samples, Mirror: job.mirror})
-		f.Still, err = e.extract(ctx, job.Clip, plan, share, func(time float64, features [][]float32) error {
-			f.Times = append(f.Times, time)
-			for stream, feature := range features {
-				f.Bags[stream] = append(f.Bags[stream], feature)
-			}
-			return nil
-		})
-		if err != nil {
-			return nil, err
+	f := &Features{Bags: make([][][]float32, len(e.recipe.Streams))}
+	for _, m := range e.motion {
+		if job.noMotion {
+			f.Bags[m.place] = [][]float32{}
 		}
-		return f, nil
 	}
-	if e.stored != nil {
-		return e.stored.get(job, compute)
+	if err := e.stored.fill(f, job, func() error { return e.fill(ctx, f, job, share) }); err != nil {
+		return nil, err
 	}
-	return compute()
+	return f, nil
 }
 
-// plan adds the frames that the networks need. Colour frames come in the order of the networks that read them.
+// fill computes the bags that f lacks.
+func (e *Extractor) fill(ctx context.Context, f *Features, job job, share int) error {
+	lacks := func(stream int) bool { return f.Bags[stream] == nil }
+	part := *e
+	part.nets = slices.DeleteFunc(slices.Clone(e.nets), func(n *lazyNet) bool { return !slices.ContainsFunc(n.streams, lacks) })
+	part.motion = slices.DeleteFunc(slices.Clone(e.motion), func(m motionStream) bool { return !lacks(m.place) })
+	bags := make([][][]float32, len(f.Bags))
+	f.Times = nil
+	whole, err := part.extract(ctx, job.Clip, decode.Plan{Samples: e.recipe.Samples, Mirror: job.mirror}, share, func(time float64, features [][]float32) error {
+		f.Times = append(f.Times, time)
+		for stream, feature := range features {
+			if feature != nil {
+				bags[stream] = append(bags[stream], feature)
+			}
+		}
+		return nil
+	})
+	for stream, vector := range whole.motion {
+		bags[stream] = [][]float32{vector}
+	}
+	for stream, bag := range bags {
+		if lacks(stream) {
+			f.Bags[stream] = bag
+		}
+	}
+	f.Still = whole.still
+	return err
+}
+
+// plan adds the frames that the streams need. Colour frames come in the order of the networks that read them.
 func (e *Extractor) plan(plan decode.Plan) decode.Plan {
+	readsFlow := slices.ContainsFunc(e.motion, func(m motionStream) bool { return m.readsFlow() })
 	for _, net := range e.nets {
-		if f := e.recipe.Flow; inputKinds[net.stream.Input].readsFlow {
-			plan.Pairs, plan.Interval, plan.Grey = f.Pairs, f.Interval, f.Size
+		if net.stream.readsFlow() {
+			readsFlow = true
 		} else {
 			plan.Colour = append(plan.Colour, net.stream.Size)
 		}
+	}
+	if f := e.recipe.Flow; readsFlow {
+		plan.Pairs, plan.Interval, plan.Grey = f.Pairs, f.Interval, f.Size
+	} else if plan.Colour == nil {
+		plan.Colour = []decode.Size{{Area: usualSide * usualSide}} // only to tell whether the video is still
 	}
 	return plan
 }

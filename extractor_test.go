@@ -108,7 +108,7 @@ func TestBlankAndFrozenVideosAreUnknown(t *testing.T) {
 
 func TestEightBitFeaturesFollowFloat(t *testing.T) {
 	features := func(c Choices) [][][]float32 {
-		return must(newExtractor(t, quick(t, c), Options{}).Extract(t.Context(), sampleClip)).Bags
+		return must(newExtractor(t, quick(t, c), Options{}).Extract(t.Context(), sampleClip)).Bags[:2]
 	}
 	rounded, exact := features(Choices{}), features(Choices{Float: true})
 	for stream := range exact {
@@ -167,6 +167,8 @@ func TestBadChoicesAreRefused(t *testing.T) {
 	for _, c := range []Choices{
 		{Frames: NoStream, Flow: NoStream}, {Frames: "resnet51"}, {Flow: "resnet18:fc6"},
 		{Samples: MaxSamples + 1}, {FlowPreset: "slow"}, {Pooling: "sum"},
+		{Motion: "sift"}, {Motion: "histograms,histograms"}, {Preset: "best"}, {Pooling: "none"}, {Eta: 2}, {Negatives: 257},
+		{Pooling: "max", Classifier: ClassifierRecipe{Refine: true}}, {Classifier: ClassifierRecipe{Scheme: "forest"}},
 	} {
 		if _, err := c.Recipe(t.Context(), models.Store{Dir: t.TempDir()}); err == nil {
 			t.Errorf("%+v passes", c)

@@ -32,17 +32,27 @@ const (
 	manifestFile = "manifest.jsonl"
 )
 
+// view returns the model's first way of pooling a stream's features, or nil.
+func (j ExtractJob) view(stream int) *pooledView {
+	if j.Model == nil {
+		return nil
+	}
+	at := j.Model.Recipe().find(j.Recipe, stream)
+	if i := slices.IndexFunc(j.Model.views, func(v pooledView) bool { return v.stream == at && !v.method.ReadsScores() }); i >= 0 {
+		return &j.Model.views[i]
+	}
+	return nil
+}
+
 // poolers returns the model's pooler for each stream, or nil, and their digests.
 func (j ExtractJob) poolers() (poolers []*pooling.Pooler, digests []string, err error) {
 	for stream := range j.Recipe.Streams {
 		var pooler *pooling.Pooler
-		digest := string(pooling.Mean)
-		if j.Model != nil {
-			if i := j.Model.Recipe().find(j.Recipe, stream); i >= 0 {
-				pooler = j.Model.poolers[i]
-				if digest, err = store.Key([]any{j.Model.Recipe().Pooling, j.Model.content.Streams[i]}); err != nil {
-					return nil, nil, err
-				}
+		digest := string(j.Pooling(stream))
+		if v := j.view(stream); v != nil && v.method != pooling.None {
+			pooler = v.pooler
+			if digest, err = store.Key([]any{j.Model.Recipe().Pooling, j.Model.content.Streams[v.stream]}); err != nil {
+				return nil, nil, err
 			}
 		}
 		poolers, digests = append(poolers, pooler), append(digests, digest)
@@ -50,10 +60,13 @@ func (j ExtractJob) poolers() (poolers []*pooling.Pooler, digests []string, err 
 	return poolers, digests, nil
 }
 
-// Pooling returns how each stream's descriptor is made.
+// Pooling returns how each stream's descriptor is made. A motion stream needs none.
 func (j ExtractJob) Pooling(stream int) pooling.Method {
-	if j.Model != nil && j.Model.Recipe().find(j.Recipe, stream) >= 0 {
-		return j.Model.Recipe().Pooling.Method
+	if j.Recipe.Streams[stream].isMotion() {
+		return pooling.None
+	}
+	if v := j.view(stream); v != nil {
+		return v.method
 	}
 	return pooling.Mean
 }
@@ -74,11 +87,11 @@ func ExtractTo(ctx context.Context, dir string, job ExtractJob, clips []Clip, op
 	if err != nil {
 		return Summary{}, err
 	}
-	settings := featureSettings{Version: featureVersion, Recipe: job.Recipe, Rate: job.Rate, EveryFrame: job.EveryFrame, Poolers: digests}
-	if settings.Recipe.Pooling = (pooling.Settings{}); job.Rate > 0 || job.EveryFrame {
+	settings := featureSettings{Version: featureVersion, Recipe: Recipe{Samples: job.Recipe.Samples, Flow: job.Recipe.Flow, Streams: job.Recipe.Streams}, Rate: job.Rate, EveryFrame: job.EveryFrame, Poolers: digests}
+	if job.Rate > 0 || job.EveryFrame {
 		settings.Recipe.Samples = 0
 	}
-	plan := e.plan(decode.Plan{Samples: settings.Recipe.Samples, Rate: job.Rate, EveryFrame: job.EveryFrame})
+	plan := decode.Plan{Samples: settings.Recipe.Samples, Rate: job.Rate, EveryFrame: job.EveryFrame}
 	results, err := store.Open(dir, featuresKind, settings, options.Force)
 	if err != nil {
 		return Summary{}, err
@@ -101,10 +114,13 @@ func (e *Extractor) writeFeatures(ctx context.Context, clip Clip, plan decode.Pl
 	}
 	defer files.abandon()
 	sums := make([][]float32, len(poolers))
-	record.Still, err = e.extract(ctx, clip, plan, share, func(time float64, features [][]float32) error {
+	whole, err := e.extract(ctx, clip, plan, share, func(time float64, features [][]float32) error {
 		err := files.add(time, features)
 		for stream, feature := range features {
-			if pooling.Normalise([][]float32{feature}); sums[stream] == nil {
+			if feature == nil || poolers[stream] != nil {
+				continue
+			}
+			if vec.RootUnit(feature); sums[stream] == nil {
 				sums[stream] = slices.Clone(feature)
 			} else {
 				vec.Add(sums[stream], 1, feature)
@@ -115,22 +131,24 @@ func (e *Extractor) writeFeatures(ctx context.Context, clip Clip, plan decode.Pl
 	if err = cmp.Or(err, files.finish()); err != nil {
 		return err
 	}
-	record.Samples = files.samples
+	record.Samples, record.Still = files.samples, whole.still
 
 	for stream, descriptor := range sums {
-		stem := filepath.Join(dir, e.recipe.Streams[stream].FileStem())
-		if vec.Unit(descriptor); poolers[stream] != nil {
-			bag, err := npy.SavedRows(stem+".npy", len(descriptor), evenly(files.samples, MaxSamples))
+		s := e.recipe.Streams[stream]
+		if vec.Unit(descriptor); s.isMotion() {
+			descriptor = whole.motion[stream]
+		} else if poolers[stream] != nil {
+			bag, err := npy.SavedRows(filepath.Join(dir, s.bagFile()), files.lengths[stream], vec.Evenly(files.samples, MaxSamples))
 			if err != nil {
 				return err
 			}
-			if !poolers[stream].Takes(len(descriptor)) {
+			if !poolers[stream].Takes(files.lengths[stream]) {
 				return errLayerLength
 			}
 			pooling.Normalise(bag)
 			descriptor = poolers[stream].Pool(bag)
 		}
-		if err := npy.Save(stem+".descriptor.npy", descriptor, len(descriptor)); err != nil {
+		if err := npy.Save(filepath.Join(dir, s.descriptorFile()), descriptor, len(descriptor)); err != nil {
 			return err
 		}
 	}

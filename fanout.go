@@ -3,6 +3,8 @@ package actionrec
 import (
 	"cmp"
 	"context"
+	"iter"
+	"sync"
 
 	"golang.org/x/sync/errgroup"
 
@@ -47,4 +49,32 @@ func (b budget) fanOut(ctx context.Context, decoder decode.Decoder, clip Clip, p
 		err = VideoError{err}
 	}
 	return cmp.Or(tasks.Wait(), err)
+}
+
+// inOrder yields the result of each job in turn, working on several at once, each with its share of the threads.
+func inOrder[J, R any](ctx context.Context, b budget, jobs []J, work func(context.Context, J, int) (R, error)) iter.Seq2[R, error] {
+	type result struct {
+		value R
+		err   error
+	}
+	return func(yield func(R, error) bool) {
+		var running sync.WaitGroup
+		defer running.Wait()
+		ctx, cancel := context.WithCancel(ctx)
+		defer cancel()
+		results, started := make([]chan result, len(jobs)), 0
+		for i := range jobs {
+			for ; started < min(i+b.videos(), len(jobs)); started++ {
+				job, done := jobs[started], make(chan result, 1)
+				results[started] = done
+				running.Go(func() {
+					value, err := work(ctx, job, b.share(len(jobs)))
+					done <- result{value, err}
+				})
+			}
+			if r := <-results[i]; !yield(r.value, r.err) {
+				return
+			}
+		}
+	}
 }

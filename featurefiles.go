@@ -16,11 +16,11 @@ const timesFile = "timestamps.npy"
 // featureSettings is everything that decides the bytes of stored features.
 type featureSettings struct {
 	Version    int
-	Recipe     Recipe  // without its pooling
+	Recipe     Recipe  // without what comes after the features
 	Rate       float64 `json:",omitempty"`
 	EveryFrame bool    `json:",omitempty"`
 	Mirror     bool    `json:",omitempty"`
-	// Poolers holds a digest of each stream's centring and negative bag, or "mean".
+	// Poolers holds a digest of each stream's centring and negative bag, or "mean" or "none".
 	Poolers []string `json:",omitempty"`
 }
 
@@ -30,32 +30,48 @@ func (s Stream) FileStem() string {
 	if s.Input == Bags {
 		return string(Bags)
 	}
-	if inputKinds[s.Input].readsFlow {
+	if s.isMotion() {
+		return "motion." + s.motionName()
+	}
+	if s.readsFlow() {
 		input = "flow"
 	}
 	return input + "." + url.PathEscape(s.Layer) // an ONNX tensor's name may hold slashes
 }
 
-// featureFiles writes a video's features as they come.
+func (s Stream) descriptorFile() string { return s.FileStem() + ".descriptor.npy" }
+
+// bagFile names what training reads: a motion stream has only its descriptor.
+func (s Stream) bagFile() string {
+	if s.isMotion() {
+		return s.descriptorFile()
+	}
+	return s.FileStem() + ".npy"
+}
+
+// featureFiles writes the networks' features of a video as they come.
 type featureFiles struct {
 	times   *npy.Writer[float64]
-	streams []*npy.Writer[float32]
+	streams map[int]*npy.Writer[float32]
 	lengths []int
 	samples int
 }
 
 func createFeatureFiles(dir string, streams []Stream) (_ *featureFiles, err error) {
-	f := &featureFiles{lengths: make([]int, len(streams))}
+	f := &featureFiles{lengths: make([]int, len(streams)), streams: map[int]*npy.Writer[float32]{}}
 	if f.times, err = npy.Create[float64](filepath.Join(dir, timesFile)); err != nil {
 		return nil, err
 	}
-	for _, s := range streams {
-		w, err := npy.Create[float32](filepath.Join(dir, s.FileStem()+".npy"))
+	for stream, s := range streams {
+		if s.isMotion() {
+			continue
+		}
+		w, err := npy.Create[float32](filepath.Join(dir, s.bagFile()))
 		if err != nil {
 			f.abandon()
 			return nil, err
 		}
-		f.streams = append(f.streams, w)
+		f.streams[stream] = w
 	}
 	return f, nil
 }
@@ -63,9 +79,9 @@ func createFeatureFiles(dir string, streams []Stream) (_ *featureFiles, err erro
 func (f *featureFiles) add(time float64, features [][]float32) error {
 	f.samples++
 	err := f.times.Append(time)
-	for stream, feature := range features {
-		f.lengths[stream] = len(feature)
-		err = cmp.Or(err, f.streams[stream].Append(feature...))
+	for stream, w := range f.streams {
+		f.lengths[stream] = len(features[stream])
+		err = cmp.Or(err, w.Append(features[stream]...))
 	}
 	return err
 }

@@ -62,7 +62,7 @@ func (w *flowWriter) prepare(sample decode.Sample) task {
 func (w *flowWriter) solve(worker *worker, from, to *decode.RGB) (*flow.Field, error) {
 	first, firstErr := media.Grey(from)
 	second, secondErr := media.Grey(to)
-	solver, err := worker.solverFor(w.Solver, image.Pt(from.Width, from.Height))
+	solver, err := worker.stacking.get(w.Solver, image.Pt(from.Width, from.Height))
 	if err := errors.Join(firstErr, secondErr, err); err != nil {
 		return nil, err
 	}

@@ -13,7 +13,12 @@ import (
 // A Model names actions from features. It is safe for concurrent use.
 type Model struct {
 	content modelContent
-	poolers []*pooling.Pooler
+	views   []pooledView
+}
+
+type pooledView struct {
+	view
+	pooler *pooling.Pooler
 }
 
 // modelContent is what a model file holds. Its field names, and those of its
@@ -23,6 +28,7 @@ type modelContent struct {
 	Classes    []string
 	Streams    []streamContent
 	Classifier *classify.Classifier
+	Refined    *refined // nil without algorithm 2
 	Rejection  rejection
 	Training   []seen
 }
@@ -31,6 +37,8 @@ type modelContent struct {
 type streamContent struct {
 	Statistics pooling.Statistics
 	Negatives  [][]float32
+	// Samples scores single samples, where their scores are pooled.
+	Samples *classify.Classifier `json:",omitzero"`
 }
 
 // Recipe returns how the model's features are made. The caller must not change its slices.
@@ -66,22 +74,27 @@ type Guess struct {
 
 // Classify names the action in features that were made by the model's recipe.
 func (m *Model) Classify(features *Features) (Result, error) {
-	misfit := len(features.Bags) != len(m.poolers)
-	for stream := 0; !misfit && stream < len(m.poolers); stream++ {
-		bag, length := features.Bags[stream], len(m.content.Streams[stream].Statistics.Mean)
-		misfit = len(bag) == 0 || slices.ContainsFunc(bag, func(feature []float32) bool { return len(feature) != length })
+	c := &m.content
+	misfit := len(features.Bags) != len(c.Streams)
+	for stream := 0; !misfit && stream < len(c.Streams); stream++ {
+		bag := features.Bags[stream]
+		misfit = len(bag) == 0 || !vec.HasShape(bag, len(bag), len(c.Streams[stream].Statistics.Mean))
 	}
 	if misfit {
 		return Result{}, errors.New("the features were not made by this model's recipe")
 	}
-	bags := normalised(features.Bags)
-	decision := m.content.Classifier.Decide(m.pool(bags))
+	bags := c.Recipe.normalised(features.Bags)
+	first, decision := m.decide(bags)
+	last := c.Classifier
+	if c.Refined != nil {
+		last = c.Refined.Classifier
+	}
 
-	r := Result{Top: m.rank(decision)}
+	r := Result{Top: rank(c.Classes, last.Probabilities(decision.Scores))}
 	switch {
 	case features.Still:
 		r.Label, r.Doubt = Unknown, Still
-	case m.rejects(decision, means(bags)):
+	case m.rejects(first, means(bags)):
 		r.Label, r.Doubt = Unknown, Unfamiliar
 	default:
 		r.Label = r.Top[0].Label
@@ -89,46 +102,48 @@ func (m *Model) Classify(features *Features) (Result, error) {
 	return r, nil
 }
 
-func (m *Model) rank(decision classify.Decision) (top []Guess) {
-	for class, p := range m.content.Classifier.Probabilities(decision.Scores) {
-		top = append(top, Guess{m.content.Classes[class], p})
+// decide returns the same decision twice, unless algorithm 2 refines the first.
+func (m *Model) decide(bags [][][]float32) (first, last classify.Decision) {
+	first = m.content.Classifier.Decide(m.pool(bags, nil))
+	if r := m.content.Refined; r != nil {
+		return first, r.Classifier.Decide(m.pool(bags, r.Virtual[first.Best()]))
+	}
+	return first, first
+}
+
+func rank(classes []string, probabilities []float64) (top []Guess) {
+	for class, p := range probabilities {
+		top = append(top, Guess{classes[class], p})
 	}
 	slices.SortStableFunc(top, func(a, b Guess) int { return cmp.Compare(b.Probability, a.Probability) })
 	return top
 }
 
-func normalised(bags [][][]float32) [][][]float32 {
-	copies := make([][][]float32, len(bags))
-	for stream, bag := range bags {
-		for _, feature := range bag {
-			copies[stream] = append(copies[stream], slices.Clone(feature))
+// pool returns each view's descriptor. The virtual points, by view, may be nil.
+func (m *Model) pool(bags [][][]float32, virtual [][]float32) (descriptors [][]float32) {
+	for i, v := range m.views {
+		bag := bags[v.stream]
+		if v.method.ReadsScores() {
+			bag = sampleScores(m.content.Streams[v.stream].Samples, bag)
 		}
-		pooling.Normalise(copies[stream])
-	}
-	return copies
-}
-
-func means(bags [][][]float32) (all [][]float32) {
-	for _, bag := range bags {
-		all = append(all, vec.Mean(bag))
-	}
-	return all
-}
-
-func (m *Model) pool(bags [][][]float32) (descriptors [][]float32) {
-	for stream, pooler := range m.poolers {
-		descriptors = append(descriptors, pooler.Pool(bags[stream]))
+		var point []float32
+		if virtual != nil {
+			point = virtual[i]
+		}
+		descriptors = append(descriptors, v.pooler.PoolWith(bag, point))
 	}
 	return descriptors
 }
 
-func (m *Model) makePoolers() error {
-	for _, s := range m.content.Streams {
-		pooler, err := pooling.New(m.content.Recipe.Pooling, s.Statistics, s.Negatives)
+func (m *Model) makeViews() error {
+	for _, v := range m.content.Recipe.views() {
+		s, settings := m.content.Streams[v.stream], m.content.Recipe.Pooling
+		settings.Method = v.method
+		pooler, err := pooling.New(settings, s.Statistics, s.Negatives)
 		if err != nil {
 			return err
 		}
-		m.poolers = append(m.poolers, pooler)
+		m.views = append(m.views, pooledView{v, pooler})
 	}
 	return nil
 }

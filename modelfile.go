@@ -8,7 +8,6 @@ import (
 	"fmt"
 	"io"
 	"os"
-	"slices"
 	"strings"
 
 	"github.com/fxamacker/cbor/v2"
@@ -20,7 +19,7 @@ import (
 // A model file is the magic, a version, the content in CBOR, and the SHA-256 of all that.
 const (
 	modelMagic   = "actionrec model\n"
-	modelVersion = 1
+	modelVersion = 2
 	headerSize   = len(modelMagic) + 4
 )
 
@@ -81,47 +80,25 @@ func readModel(r io.Reader) (*Model, error) {
 	return m, nil
 }
 
-func decodeModel(payload []byte) (*Model, error) {
+func decodeCBOR(data []byte, value any) error {
 	decoder, err := cbor.DecOptions{
 		MaxArrayElements: MaxFeatures + 1, ExtraReturnErrors: cbor.ExtraDecErrorUnknownField,
 		NaN: cbor.NaNDecodeForbidden, Inf: cbor.InfDecodeForbidden,
 		UTF8: cbor.UTF8DecodeInvalid, // classes are folder names, in any encoding
 	}.DecMode()
 	if err != nil {
-		return nil, err
-	}
-	m := &Model{}
-	if err := decoder.Unmarshal(payload, &m.content); err != nil {
-		return nil, err
-	}
-	if err := m.content.validate(); err != nil {
-		return nil, err
-	}
-	return m, m.makePoolers()
-}
-
-func (c *modelContent) validate() error {
-	if err := c.Recipe.Validate(); err != nil {
 		return err
 	}
-	streams, centroids := len(c.Recipe.Streams), c.Rejection.Centroids
-	if len(c.Classes) < 2 || len(c.Streams) != streams || c.Classifier == nil || len(centroids) != len(c.Classes) ||
-		slices.ContainsFunc(centroids, func(class [][]float32) bool { return len(class) != streams }) {
-		return errors.New("its parts do not fit its recipe")
+	return decoder.Unmarshal(data, value)
+}
+
+// decodeModel reads format 1 too, whose every field has kept its meaning.
+func decodeModel(payload []byte) (*Model, error) {
+	m := &Model{}
+	if err := decodeCBOR(payload, &m.content); err != nil {
+		return nil, err
 	}
-	var lengths []int
-	for stream, s := range c.Streams {
-		length, features := len(s.Statistics.Mean), slices.Clone(s.Negatives)
-		for _, class := range centroids {
-			features = append(features, class[stream])
-		}
-		if length == 0 || len(s.Negatives) < 1 || len(s.Negatives) > MaxSamples ||
-			slices.ContainsFunc(features, func(feature []float32) bool { return len(feature) != length }) {
-			return errors.New("its features do not fit each other")
-		}
-		lengths = append(lengths, c.Recipe.Pooling.Length(length))
-	}
-	return c.Classifier.Validate(len(c.Classes), lengths)
+	return m, m.check()
 }
 
 // Save writes the model to one file, which afterwards is either whole or as it was.

@@ -13,22 +13,33 @@ import (
 	"testing"
 
 	"actionrec/models"
-	"actionrec/pooling"
 )
 
-// format1 was written by `actionrec train testdata/clips --frames resnet18 --samples 4`. It must never be replaced.
-const format1 = "testdata/format1.model"
+// These were written by `actionrec train testdata/clips --frames resnet18 --samples 4`, the second
+// with `--pooling svmp+nsvmp --refine --graph mda`. They must never be replaced.
+const format1, format2 = "testdata/format1.model", "testdata/format2.model"
 
-func TestFormat1StillOpensAndAnswers(t *testing.T) {
-	recognizer := must(NewRecognizer(must(LoadModel(format1)), Options{}))
-	defer recognizer.Close()
-	if got := must(recognizer.Classify(t.Context(), sampleClip)); got.Label != "left" || math.Abs(got.Top[0].Probability-0.948) > 0.03 {
-		t.Errorf("%+v", got)
+func TestEveryFormatStillOpensAndAnswers(t *testing.T) {
+	for path, probability := range map[string]float64{format1: 0.948, format2: 0.927} {
+		recognizer := must(NewRecognizer(must(LoadModel(path)), Options{}))
+		defer recognizer.Close()
+		if got := must(recognizer.Classify(t.Context(), sampleClip)); got.Label != "left" || math.Abs(got.Top[0].Probability-probability) > 0.03 {
+			t.Errorf("%s: %+v", path, got)
+		}
+	}
+}
+
+func TestFoldersOfFormat1FeaturesAreStillResumed(t *testing.T) {
+	m, dir := must(LoadModel(format1)), t.TempDir()
+	must(ExtractTo(t.Context(), dir, ExtractJob{Recipe: m.Recipe(), Model: m}, Clips(sampleClip), BulkOptions{}))
+	// The digest is the one that the release of that format wrote.
+	if settings := must(os.ReadFile(filepath.Join(dir, ".actionrec/features/settings.json"))); !bytes.Contains(settings, []byte("f35a4ee9b20d7644dda9b2b67d5a6afb")) {
+		t.Errorf("%.80s", settings)
 	}
 }
 
 func TestSavingLosesNothing(t *testing.T) {
-	for _, m := range []*Model{must(Bundled()), must(LoadModel(format1))} {
+	for _, m := range []*Model{must(Bundled()), must(LoadModel(format1)), must(LoadModel(format2))} {
 		m.content.Classes[0] = "caf\xe9" // a folder named in Latin-1
 		path := filepath.Join(t.TempDir(), "my.model")
 		must(0, m.Save(path))
@@ -40,7 +51,7 @@ func TestSavingLosesNothing(t *testing.T) {
 }
 
 func TestTheBundledModelIsSmallAndHasTheDefaultRecipe(t *testing.T) {
-	if m := must(Bundled()); len(models.Bundled) > 3e6 || !reflect.DeepEqual(m.Recipe(), DefaultRecipe()) {
+	if m := must(Bundled()); len(models.Bundled) > 6e6 || !reflect.DeepEqual(m.Recipe(), DefaultRecipe()) {
 		t.Errorf("it has %d bytes, or an old recipe: run `make bundled`", len(models.Bundled))
 	}
 }
@@ -56,7 +67,7 @@ func TestBadModelsAreRefusedByName(t *testing.T) {
 	}
 	changed := func(i int) []byte {
 		data := slices.Clone(good)
-		data[i] ^= 2
+		data[i] ^= 4
 		return data
 	}
 	refused(nil, ErrNotModel)
@@ -88,17 +99,18 @@ func TestSavingReplacesOnlyModels(t *testing.T) {
 
 // A checksum does not stop a crafted file, so whatever decodes must also classify without a panic.
 func FuzzModelContent(f *testing.F) {
-	recipe := DefaultRecipe()
-	recipe.Streams[0].Ranges, recipe.Streams[1].Ranges, recipe.Pooling = nil, nil, pooling.Default()
 	features := func(x float32) *Features { return &Features{Bags: [][][]float32{{{x, 1}}, {{1, x}}}} }
-	set := NewTrainingSet(recipe, NegativeBag{bags: features(0).Bags}, 1)
-	set.Add(Clip{Label: "a"}, features(1), false)
-	set.Add(Clip{Label: "b"}, features(2), false)
-	m, _, err := set.Fit(f.Context())
-	path := filepath.Join(f.TempDir(), "seed.model")
-	must(0, must(m, err).Save(path))
-	file := must(os.ReadFile(path))
-	f.Add(file[headerSize : len(file)-32])
+	for _, choices := range everyMethod {
+		choices.Float, choices.Motion, choices.Samples = true, NoStream, 2
+		set := NewTrainingSet(must(choices.Recipe(f.Context(), models.Store{})), NegativeBag{bags: features(0).Bags}, 1)
+		set.Add(Clip{Label: "a"}, features(1), false)
+		set.Add(Clip{Label: "b"}, features(2), false)
+		m, _, err := set.Fit(f.Context())
+		path := filepath.Join(f.TempDir(), "seed.model")
+		must(0, must(m, err).Save(path))
+		file := must(os.ReadFile(path))
+		f.Add(file[headerSize : len(file)-32])
+	}
 	f.Fuzz(func(t *testing.T, payload []byte) {
 		m, err := decodeModel(payload)
 		if err != nil {

@@ -1,8 +1,10 @@
 package actionrec
 
 import (
+	"cmp"
 	"context"
 	"errors"
+	"fmt"
 	"math/rand/v2"
 	"slices"
 	"sync"
@@ -11,12 +13,16 @@ import (
 
 	"actionrec/decode"
 	"actionrec/flow"
+	"actionrec/internal/vec"
+	"actionrec/pooling"
 )
 
-// negativeCount is the size of the negative bag, as in the SVM pooling paper.
-const negativeCount = 50
+// usualNegatives is the size of the negative bag in the SVM pooling paper.
+const usualNegatives = 50
 
-// A NegativeBag holds each stream's features of footage that shows none of the actions.
+func (r Recipe) negativeCount() int { return cmp.Or(r.Negatives, usualNegatives) }
+
+// A NegativeBag holds each network stream's features of footage that shows none of the actions.
 type NegativeBag struct {
 	bags [][][]float32 // normalised
 	// Noise lists the streams whose features are of white noise.
@@ -26,22 +32,40 @@ type NegativeBag struct {
 // Negatives returns a bag spread evenly over the given videos. With none, a stream of the
 // default recipe gets the bundled model's bag, and any other stream gets seeded white noise.
 func (e *Extractor) Negatives(ctx context.Context, videos []string) (NegativeBag, error) {
-	if len(videos) > 0 {
+	if len(videos) > 0 && (len(e.nets) > 0 || e.recipe.hasNegatives(0)) {
 		return e.negativesFrom(ctx, videos)
 	}
-	if e.recipe.readsBags() {
-		return NegativeBag{normalised([][][]float32{noiseBag(e.recipe.Streams[0].Length)}), []Input{Bags}}, nil
+	if len(e.nets) == 0 {
+		return e.NoiseNegatives(ctx)
 	}
 	bundled, err := Bundled()
 	if err != nil {
 		return NegativeBag{}, err
 	}
-	bag := NegativeBag{bags: make([][][]float32, len(e.recipe.Streams))}
+	bag, count := NegativeBag{bags: make([][][]float32, len(e.recipe.Streams))}, e.recipe.negativeCount()
+	for stream := range e.recipe.Streams {
+		if i := bundled.Recipe().find(e.recipe, stream); i >= 0 && e.recipe.hasNegatives(stream) {
+			if bag.bags[stream] = vec.Spread(bundled.content.Streams[i].Negatives, count); len(bag.bags[stream]) < count {
+				return NegativeBag{}, fmt.Errorf("the bundled negative bag holds %d features; for %d, give unrelated videos or ask for white noise", len(bag.bags[stream]), count)
+			}
+		}
+	}
+	return e.fillWithNoise(ctx, bag)
+}
+
+// NoiseNegatives returns a bag of seeded white noise, in frames and in flow.
+func (e *Extractor) NoiseNegatives(ctx context.Context) (NegativeBag, error) {
+	if r := e.recipe; r.readsBags() && r.hasNegatives(0) {
+		return NegativeBag{r.normalised([][][]float32{noiseBag(r.negativeCount(), r.Streams[0].Length)}), []Input{Bags}}, nil
+	}
+	return e.fillWithNoise(ctx, NegativeBag{bags: make([][][]float32, len(e.recipe.Streams))})
+}
+
+func (e *Extractor) fillWithNoise(ctx context.Context, bag NegativeBag) (NegativeBag, error) {
 	for _, net := range e.nets {
 		noise := sync.OnceValues(func() ([][][]float32, error) { return e.noiseFeatures(ctx, net) })
 		for layer, stream := range net.streams {
-			if i := bundled.Recipe().find(e.recipe, stream); i >= 0 {
-				bag.bags[stream] = bundled.content.Streams[i].Negatives
+			if bag.bags[stream] != nil {
 				continue
 			}
 			layers, err := noise()
@@ -54,25 +78,13 @@ func (e *Extractor) Negatives(ctx context.Context, videos []string) (NegativeBag
 	return bag, nil
 }
 
-// evenly returns n indices below total at even steps, or all of them if there are no more.
-func evenly(total, n int) []int {
-	indices := make([]int, min(n, total))
-	for i := range indices {
-		indices[i] = (2*i + 1) * total / (2 * len(indices))
-	}
-	return indices
-}
-
-func spread[T any](items []T, n int) (chosen []T) {
-	for _, i := range evenly(len(items), n) {
-		chosen = append(chosen, items[i])
-	}
-	return chosen
-}
-
 func (e *Extractor) negativesFrom(ctx context.Context, videos []string) (NegativeBag, error) {
-	bags := make([][][]float32, len(e.recipe.Streams))
-	for features, err := range e.ExtractAll(ctx, Clips(spread(videos, negativeCount)...)) {
+	bags, count := make([][][]float32, len(e.recipe.Streams)), e.recipe.negativeCount()
+	var jobs []job
+	for _, clip := range Clips(vec.Spread(videos, count)...) {
+		jobs = append(jobs, job{Clip: clip, noMotion: true})
+	}
+	for features, err := range e.extractAll(ctx, jobs) {
 		if err != nil {
 			return NegativeBag{}, err
 		}
@@ -84,9 +96,9 @@ func (e *Extractor) negativesFrom(ctx context.Context, videos []string) (Negativ
 		if slices.ContainsFunc(bag, func(feature []float32) bool { return len(feature) != len(bag[0]) }) {
 			return NegativeBag{}, errLayerLength
 		}
-		bags[stream] = spread(bag, negativeCount)
+		bags[stream] = vec.Spread(bag, count)
 	}
-	return NegativeBag{bags: normalised(bags)}, nil
+	return NegativeBag{bags: e.recipe.normalised(bags)}, nil
 }
 
 var errLayerLength = errors.New("a layer's length changes with the frame's shape; choose a pooled layer")
@@ -96,22 +108,21 @@ func (e *Extractor) noiseFeatures(ctx context.Context, net *lazyNet) ([][][]floa
 	if err := net.load(ctx); err != nil {
 		return nil, err
 	}
-	bags := slices.Collect(slices.Chunk(make([][]float32, len(net.layers)*negativeCount), negativeCount))
+	count := e.recipe.negativeCount()
+	bags := slices.Collect(slices.Chunk(make([][]float32, len(net.layers)*count), count))
 	var tasks errgroup.Group
 	tasks.SetLimit(cap(e.budget))
-	for i := range negativeCount {
+	for i := range count {
 		tasks.Go(func() error {
 			layers, err := net.run(ctx, &e.recipe.Flow, noise(&net.stream, &e.recipe.Flow, rand.New(rand.NewPCG(0, uint64(i)))))
+			pooling.Normalise(layers)
 			for layer, feature := range layers {
 				bags[layer][i] = feature
 			}
 			return err
 		})
 	}
-	if err := tasks.Wait(); err != nil {
-		return nil, err
-	}
-	return normalised(bags), nil
+	return bags, tasks.Wait()
 }
 
 // noise returns a square frame of random colours, or a stack of random vectors within the bound.

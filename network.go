@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"math"
+	"reflect"
 	"slices"
 	"sync"
 
@@ -22,6 +23,11 @@ type lazyNet struct {
 
 	loading sync.Mutex
 	net     *cnn.Net
+}
+
+func (s Stream) sameButForLayer(other Stream) bool {
+	s.Layer = other.Layer
+	return reflect.DeepEqual(s, other)
 }
 
 // load does nothing once it has succeeded.

@@ -3,22 +3,26 @@ package actionrec
 import (
 	"errors"
 	"fmt"
-	"reflect"
 	"slices"
 	"strings"
 
 	"actionrec/decode"
 	"actionrec/flow"
+	"actionrec/internal/store"
 	"actionrec/models"
+	"actionrec/motion"
 	"actionrec/pooling"
 )
 
-// A Recipe says, in numbers, how a video becomes descriptors. A model carries its own.
+// A Recipe says, in numbers, how a video becomes descriptors, and how those are classified. A model carries its own.
 type Recipe struct {
 	Samples int
 	Flow    FlowRecipe // zero where no stream reads flow
 	Streams []Stream
 	Pooling pooling.Settings
+	// Negatives is the size of the negative bag. Zero means 50.
+	Negatives  int              `json:",omitzero"`
+	Classifier ClassifierRecipe `json:",omitzero"`
 }
 
 // A FlowRecipe says how each sample's stack of flow is made.
@@ -30,10 +34,10 @@ type FlowRecipe struct {
 	Stacking flow.Stacking
 }
 
-// A Stream turns each sample into one feature vector.
+// A Stream turns each sample into one feature vector with a network or, for motion, the whole video into one.
 type Stream struct {
 	Input Input
-	// Size is that of the frames, for [Frames]. Flow has its recipe's size.
+	// Size is that of the frames, for [Frames] and [Trajectories]. Flow has its recipe's size.
 	Size decode.Size
 	// Crop is the side of the centre square that the network sees, or 0 for the whole frame.
 	Crop int
@@ -47,9 +51,15 @@ type Stream struct {
 
 	// Length is that of the features, for [Bags], which has no other setting.
 	Length int
+
+	// Vocabulary encodes the local descriptors of [Histograms] and [Trajectories].
+	// One with no parts is yet to be learnt: see [LearnVocabularies].
+	Vocabulary *motion.Vocabulary `json:",omitzero"`
+	Dense      motion.Dense       `json:",omitzero"` // for [Histograms]
+	Solver     flow.Params        `json:",omitzero"` // for [Trajectories]
 }
 
-// An Input is what a stream shows its network.
+// An Input is what a stream reads.
 type Input string
 
 // The inputs.
@@ -58,6 +68,9 @@ const (
 	FlowSummary Input = "flow-summary" // its stack's mean x flow, mean y flow and mean speed
 	FlowStack   Input = "flow-stack"   // its stack as grey images x₀, y₀, x₁, y₁, ...
 	Bags        Input = "bags"         // a user's own features, in place of a video and a network
+
+	Histograms   Input = "histograms"   // HOF and MBH of the samples' stacks
+	Trajectories Input = "trajectories" // improved dense trajectories, through every frame
 )
 
 // Limits of a recipe.
@@ -78,20 +91,23 @@ func (r Recipe) Validate() error {
 		if s.Length < 1 || s.Length > MaxFeatures {
 			return fmt.Errorf("features have %d values, and must have 1 to %d", s.Length, MaxFeatures)
 		}
-		return r.Pooling.Validate()
+		return r.validateLearning()
 	}
 	for i, s := range r.Streams {
 		if err := s.validate(r.Flow); err != nil {
 			return err
 		}
 		if slices.ContainsFunc(r.Streams[:i], func(other Stream) bool { return other.FileStem() == s.FileStem() }) {
-			return fmt.Errorf("layer %s is named twice for one input", s.Layer)
+			return fmt.Errorf("stream %s is named twice", s.FileStem())
 		}
 	}
-	return r.Pooling.Validate()
+	return r.validateLearning()
 }
 
 func (s Stream) validate(f FlowRecipe) error {
+	if s.isMotion() {
+		return s.validateMotion(f)
+	}
 	kind, known := inputKinds[s.Input]
 	if !known {
 		return fmt.Errorf("no stream input %q", s.Input)
@@ -124,19 +140,39 @@ func (f FlowRecipe) validate() error {
 	if f.Pairs < 1 || f.Pairs > models.MaxChannels/2 || !(f.Interval > 0 && f.Interval <= 10) || !(f.Stacking.Bound > 0) {
 		return fmt.Errorf("a flow stack needs 1 to %d pairs, an interval of up to 10 s, and a positive bound", models.MaxChannels/2)
 	}
-	return f.Solver.Validate()
+	return errors.Join(f.Size.Validate(), f.Solver.Validate())
 }
 
-func (s Stream) sameButForLayer(other Stream) bool {
-	s.Layer = other.Layer
-	return reflect.DeepEqual(s, other)
-}
+func (s Stream) readsFlow() bool { return s.Input == Histograms || inputKinds[s.Input].readsFlow }
 
-// find returns which of r's streams makes the same features as a stream of another recipe, or -1.
-func (r Recipe) find(other Recipe, stream int) int {
-	s := other.Streams[stream]
-	if inputKinds[s.Input].readsFlow && r.Flow != other.Flow {
-		return -1
+// alone returns the part of a recipe that decides one stream's features.
+func (r Recipe) alone(stream int) Recipe {
+	s := r.Streams[stream]
+	s.Network.Layers = nil
+	alone := Recipe{Streams: []Stream{s}}
+	if s.readsFlow() {
+		alone.Flow = r.Flow
 	}
-	return slices.IndexFunc(r.Streams, func(own Stream) bool { return own.Layer == s.Layer && own.sameButForLayer(s) })
+	if s.Input != Trajectories {
+		alone.Samples = r.Samples
+	}
+	return alone
+}
+
+// find returns which of r's streams makes the same features of a sample as a stream of another recipe, or -1.
+func (r Recipe) find(other Recipe, stream int) int {
+	other.Samples = r.Samples
+	for i := range r.Streams {
+		if sameSettings(r.alone(i), other.alone(stream)) {
+			return i
+		}
+	}
+	return -1
+}
+
+// sameSettings compares vocabularies by their digests, which is all that a folder of features keeps of them.
+func sameSettings(a, b any) bool {
+	first, firstErr := store.Key(a)
+	second, secondErr := store.Key(b)
+	return first == second && firstErr == nil && secondErr == nil
 }

@@ -9,6 +9,7 @@ import (
 	"gonum.org/v1/gonum/stat"
 
 	"actionrec/classify"
+	"actionrec/internal/parallel"
 	"actionrec/internal/vec"
 )
 
@@ -21,12 +22,12 @@ const (
 	enoughUnseenCaught = 0.95
 )
 
-// cues are the signs that a video is familiar: its best class's lead, its
-// likeness to that class, and how far it leans towards the negative bag.
-type cues [3]float64
+// cues are the signs that a video is familiar: its best class's lead, its likeness to that class
+// in the networks' features, how far it leans towards the negative bag, and its likeness in the other streams.
+type cues [4]float64
 
 // cueImportance weighs the cues, each in units of its spread among right answers.
-var cueImportance = cues{1, 0.4, -0.4}
+var cueImportance = cues{1, 0.4, -0.3, 0.4}
 
 // A rejection decides when a video is unknown.
 type rejection struct {
@@ -37,18 +38,26 @@ type rejection struct {
 	Threshold float64
 }
 
-func likeness(meanFeatures, centroids [][]float32) (sum float64) {
+// likeness adds up cosines, over the streams that have a negative bag and over the others.
+func (m *Model) likeness(meanFeatures, centroids [][]float32) (networks, others float64) {
 	for stream, feature := range meanFeatures {
-		sum += vec.Cosine(feature, centroids[stream])
+		if cosine := vec.Cosine(feature, centroids[stream]); m.content.Recipe.hasNegatives(stream) {
+			networks += cosine
+		} else {
+			others += cosine
+		}
 	}
-	return sum
+	return networks, others
 }
 
 func (m *Model) cues(decision classify.Decision, meanFeatures, bestCentroids [][]float32) cues {
 	// Only the first stream judges the leaning: frames, where there are any, tell scenes apart best.
-	s := m.content.Streams[0]
-	leaning := vec.Cosine(vec.Difference(meanFeatures[0], s.Statistics.Mean), vec.Difference(vec.Mean(s.Negatives), s.Statistics.Mean))
-	return cues{decision.Lead, likeness(meanFeatures, bestCentroids), leaning}
+	var leaning float64
+	if s := m.content.Streams[0]; len(s.Negatives) > 0 {
+		leaning = vec.Cosine(vec.Difference(meanFeatures[0], s.Statistics.Mean), vec.Difference(vec.Mean(s.Negatives), s.Statistics.Mean))
+	}
+	networks, others := m.likeness(meanFeatures, bestCentroids)
+	return cues{decision.Lead, networks, leaning, others}
 }
 
 func (r rejection) familiarity(c cues) float64 { return floats.Dot(r.Weights[:], c[:]) }
@@ -61,23 +70,31 @@ func (m *Model) rejects(decision classify.Decision, meanFeatures [][]float32) bo
 	// The nearest negative stands for the bag: its mean is a generic picture, which resembles everything.
 	likeNegatives := 0.0
 	for stream, feature := range meanFeatures {
-		nearest := -1.0
-		for _, negative := range m.content.Streams[stream].Negatives {
-			nearest = max(nearest, vec.Cosine(feature, negative))
+		if negatives := m.content.Streams[stream].Negatives; len(negatives) > 0 {
+			nearest := -1.0
+			for _, negative := range negatives {
+				nearest = max(nearest, vec.Cosine(feature, negative))
+			}
+			likeNegatives += nearest
 		}
-		likeNegatives += nearest
 	}
-	return !slices.ContainsFunc(r.Centroids, func(class [][]float32) bool { return likeness(meanFeatures, class) >= likeNegatives })
+	return !slices.ContainsFunc(r.Centroids, func(class [][]float32) bool {
+		networks, _ := m.likeness(meanFeatures, class)
+		return networks >= likeNegatives
+	})
 }
 
 // Rejections are what a model's threshold did to held-out clips.
 type Rejections struct {
-	Right  float64 // share of the right answers that it rejected
-	Unseen float64 // share of the clips of classes left out of training that it rejected
+	Right float64 // share of the right answers that it rejected
+	// Unseen is the share of the clips of classes left out of training that it rejected.
+	// It is NaN where samples' scores are pooled, since their classifiers saw every class.
+	Unseen float64
 }
 
 // fitRejection returns nil where there are too few classes or clips for a threshold.
-func (m *Model) fitRejection(ctx context.Context, trainer *classify.Trainer, held []classify.HeldOut, samples []trainingSample) *Rejections {
+func (f *fitting) fitRejection(ctx context.Context, held []classify.HeldOut, threads int) *Rejections {
+	m, samples := f.Model, f.samples
 	r, members := &m.content.Rejection, make([][]trainingSample, len(m.content.Classes))
 	for _, s := range samples {
 		members[s.class] = append(members[s.class], s)
@@ -85,20 +102,25 @@ func (m *Model) fitRejection(ctx context.Context, trainer *classify.Trainer, hel
 	for _, class := range members {
 		r.Centroids = append(r.Centroids, m.centroids(class, func(trainingSample) bool { return true }))
 	}
-	cuesOf := func(held []classify.HeldOut) (all []cues) {
-		for _, h := range held {
+	cuesOf := func(held []classify.HeldOut) []cues {
+		all := make([]cues, len(held))
+		parallel.For(len(held), threads, func(i int) {
+			h := held[i]
 			s := samples[h.Sample]
 			// A new video's own group is in no centroid, so neither may a held-out one's be.
 			others := m.centroids(members[h.Best()], func(other trainingSample) bool { return other.group() != s.group() })
-			all = append(all, m.cues(h.Decision, s.means, others))
-		}
+			all[i] = m.cues(h.Decision, s.means, others)
+		})
 		return all
 	}
 	held = slices.DeleteFunc(slices.Clone(held), func(h classify.HeldOut) bool { return !h.Right() })
 	if len(m.content.Classes) < thresholdClasses || len(held) < thresholdAnswers {
 		return nil
 	}
-	unseen := cuesOf(trainer.Unseen(ctx, m.content.Classifier.Weights))
+	if m.content.Recipe.Pooling.Method.ReadsScores() {
+		return r.setThreshold(cuesOf(held), nil)
+	}
+	unseen := cuesOf(f.trainer.Unseen(ctx, m.content.Classifier.Weights))
 	if len(unseen) == 0 {
 		return nil
 	}
@@ -141,8 +163,10 @@ func (r *rejection) setThreshold(rightCues, unseenCues []cues) *Rejections {
 	// One standard error short of the limit, so that it holds for new clips too.
 	n := float64(len(right))
 	lost := int(n*mostRightLost - math.Sqrt(n*mostRightLost*(1-mostRightLost)))
-	caught := unseen[int(enoughUnseenCaught*float64(len(unseen)))]
-	r.Threshold = min(right[lost], max(caught, (caught+right[0])/2))
+	if r.Threshold = right[lost]; unseen != nil {
+		caught := unseen[int(enoughUnseenCaught*float64(len(unseen)))]
+		r.Threshold = min(r.Threshold, max(caught, (caught+right[0])/2))
+	}
 	below := func(sorted []float64) float64 {
 		count, _ := slices.BinarySearch(sorted, r.Threshold)
 		return float64(count) / float64(len(sorted))

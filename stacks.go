@@ -61,7 +61,7 @@ func (s *stacker) solve(pairs []*pendingPair) {
 	}
 	err := s.budget.do(func(w *worker) error {
 		size := pairs[0].from.Rect.Size()
-		solver, err := w.solverFor(s.recipe.Solver, size)
+		solver, err := w.stacking.get(s.recipe.Solver, size)
 		if err != nil {
 			return err
 		}

@@ -9,39 +9,47 @@ import (
 
 	"actionrec/internal/npy"
 	"actionrec/internal/store"
-	"actionrec/pooling"
 )
 
-// storedFeatures reads what [ExtractTo] wrote in a folder, and keeps other features in a private part of it.
+// storedFeatures reads what [ExtractTo] wrote in a folder, and keeps other features in a
+// private part of it, each stream on its own, so that any recipe with that stream finds it.
 type storedFeatures struct {
-	streams   []Stream
+	streams   []storedStream
 	extracted *store.Store // nil if there is none
 	records   map[store.Place]store.Record
+}
+
+type storedStream struct {
+	Stream
+	extracted bool
 	kept      map[bool]func() (*store.Store, error) // by whether the clip is mirrored
 }
 
 func openStoredFeatures(dir string, recipe Recipe) (_ *storedFeatures, err error) {
-	s := &storedFeatures{streams: recipe.Streams, records: map[store.Place]store.Record{}, kept: map[bool]func() (*store.Store, error){}}
-	recipe.Pooling = pooling.Settings{}
-	for _, mirror := range []bool{false, true} {
-		settings := featureSettings{Version: featureVersion, Recipe: recipe, Mirror: mirror}
-		s.kept[mirror] = sync.OnceValues(func() (*store.Store, error) {
-			key, err := store.Key(settings)
-			if err != nil {
-				return nil, err
-			}
-			return store.Open(filepath.Join(dir, store.Private, "kept", key), featuresKind, settings, false)
-		})
-	}
-
+	s := &storedFeatures{records: map[store.Place]store.Record{}}
 	var found featureSettings
-	if s.extracted, err = store.Existing(dir, featuresKind, &found); s.extracted == nil || err != nil {
-		return s, err
+	if s.extracted, err = store.Existing(dir, featuresKind, &found); err != nil {
+		return nil, err
 	}
-	for stream := range recipe.Streams {
-		if found.Version != featureVersion || found.Recipe.Samples != recipe.Samples || found.Recipe.find(recipe, stream) < 0 {
-			return nil, fmt.Errorf("%s: its features were extracted with other networks, layers or samples; give the same recipe flags as then", dir)
+	for i, stream := range recipe.Streams {
+		stored := storedStream{stream, found.Version == featureVersion && found.Recipe.Samples == recipe.Samples && found.Recipe.find(recipe, i) >= 0, map[bool]func() (*store.Store, error){}}
+		for _, mirror := range []bool{false, true} {
+			settings := featureSettings{Version: featureVersion, Recipe: recipe.alone(i), Mirror: mirror}
+			stored.kept[mirror] = sync.OnceValues(func() (*store.Store, error) {
+				key, err := store.Key(settings)
+				if err != nil {
+					return nil, err
+				}
+				return store.Open(filepath.Join(dir, store.Private, "kept", key), featuresKind, settings, false)
+			})
 		}
+		s.streams = append(s.streams, stored)
+	}
+	if s.extracted == nil {
+		return s, nil
+	}
+	if !slices.ContainsFunc(s.streams, func(s storedStream) bool { return s.extracted }) {
+		return nil, fmt.Errorf("%s: its features were extracted with other networks, layers or samples; give the same recipe flags as then", dir)
 	}
 	for record, err := range s.extracted.Records() {
 		if err != nil {
@@ -54,66 +62,76 @@ func openStoredFeatures(dir string, recipe Recipe) (_ *storedFeatures, err error
 	return s, nil
 }
 
-// get returns stored features if they are current, and otherwise computes and keeps them.
-// Keeping is only a saving: where the folder is read-only or full, the features are still returned.
-func (s *storedFeatures) get(job job, compute func() (*Features, error)) (*Features, error) {
-	origin, err := store.OriginOf(job.source())
-	if err != nil {
+// fill gives f the stored bags that are current, has compute fill the rest, and keeps those. s may be nil.
+// Keeping is only a saving: where the folder is read-only or full, f is still filled.
+func (s *storedFeatures) fill(f *Features, job job, compute func() error) error {
+	if s == nil {
 		return compute()
 	}
-	if record, ok := s.records[origin.Place()]; ok && !job.mirror && s.extracted.Whole(record, origin) {
-		if f, err := s.read(s.extracted, record); err == nil {
-			return f, nil
-		}
-	}
-	kept, err := s.kept[job.mirror]()
+	origin, err := store.OriginOf(job.source())
 	name, keyErr := store.Key(origin.Place())
 	if cmp.Or(err, keyErr) != nil {
 		return compute()
 	}
-	entry, err := kept.Claim(name, origin)
-	if err != nil {
-		return compute()
-	}
-	defer entry.Release()
-	if entry.Done() {
-		if f, err := s.read(kept, entry.Record); err == nil {
-			return f, nil
+	record, listed := s.records[origin.Place()]
+	listed = listed && !job.mirror && s.extracted.Whole(record, origin)
+	lacking := map[int]*store.Entry{}
+	for i, stream := range s.streams {
+		if f.Bags[i] != nil || (listed && stream.extracted && stream.read(f, i, s.extracted, record)) {
+			continue
+		}
+		kept, err := stream.kept[job.mirror]()
+		if err != nil {
+			continue
+		}
+		entry, err := kept.Claim(name, origin)
+		if err != nil {
+			continue
+		}
+		defer entry.Release()
+		if !entry.Done() || !stream.read(f, i, kept, entry.Record) {
+			lacking[i] = entry
 		}
 	}
-	f, err := compute()
-	if err == nil {
-		_ = s.write(entry, f)
+	if !slices.ContainsFunc(f.Bags, func(bag [][]float32) bool { return bag == nil }) {
+		return nil
 	}
-	return f, err
+	if err := compute(); err != nil {
+		return err
+	}
+	for i, entry := range lacking {
+		_ = s.streams[i].write(entry, f, f.Bags[i])
+	}
+	return nil
 }
 
-func (s *storedFeatures) read(from *store.Store, record store.Record) (f *Features, err error) {
-	f = &Features{Still: record.Still}
-	if f.Times, err = npy.SavedValues[float64](from.Path(record, timesFile)); err != nil {
-		return nil, err
+// read reports whether the files were whole.
+func (s storedStream) read(f *Features, place int, from *store.Store, record store.Record) bool {
+	times, timesErr := npy.SavedValues[float64](from.Path(record, timesFile))
+	values, err := npy.SavedValues[float32](from.Path(record, s.bagFile()))
+	rows := len(times)
+	if s.isMotion() {
+		rows = 1
 	}
-	for _, stream := range s.streams {
-		values, err := npy.SavedValues[float32](from.Path(record, stream.FileStem()+".npy"))
-		if err != nil || len(f.Times) == 0 || len(values) == 0 || len(values)%len(f.Times) != 0 {
-			return nil, cmp.Or(err, fmt.Errorf("%s: damaged", record.Name))
-		}
-		f.Bags = append(f.Bags, slices.Collect(slices.Chunk(values, len(values)/len(f.Times))))
+	if cmp.Or(timesErr, err) != nil || len(times) == 0 || len(values) == 0 || len(values)%rows != 0 {
+		return false
 	}
-	return f, nil
+	// Trajectories are kept whatever the number of samples, so any other stream knows the times better.
+	if f.Times == nil || s.Input != Trajectories {
+		f.Times, f.Still = times, record.Still
+	}
+	f.Bags[place] = slices.Collect(slices.Chunk(values, len(values)/rows))
+	return true
 }
 
-func (s *storedFeatures) write(entry *store.Entry, f *Features) error {
+func (s storedStream) write(entry *store.Entry, f *Features, bag [][]float32) error {
 	dir, err := entry.Stage()
 	if err != nil {
 		return err
 	}
 	entry.Samples, entry.Still = len(f.Times), f.Still
 	err = npy.Save(filepath.Join(dir, timesFile), f.Times, len(f.Times))
-	for stream, bag := range f.Bags {
-		err = cmp.Or(err, npy.Save(filepath.Join(dir, s.streams[stream].FileStem()+".npy"), slices.Concat(bag...), len(bag), len(bag[0])))
-	}
-	if err != nil {
+	if err = cmp.Or(err, npy.Save(filepath.Join(dir, s.bagFile()), slices.Concat(bag...), len(bag), len(bag[0]))); err != nil {
 		return err
 	}
 	return entry.Commit(true)

@@ -17,6 +17,8 @@ type TrainOptions struct {
 	Options
 	Augment   bool     // add a mirrored copy of each clip
 	Negatives []string // unrelated videos: see [Extractor.Negatives]
+	// NoiseNegatives makes the negative bag of white noise, in place of any videos.
+	NoiseNegatives bool
 	// Progress, if set, is told how far each stage has come.
 	Progress func(stage string, done, total int)
 	// Skip, if set, is told of each clip that cannot be read, and training goes on without it.
@@ -29,11 +31,18 @@ func (o TrainOptions) progress(stage string, done, total int) {
 	}
 }
 
+func (o TrainOptions) negatives(ctx context.Context, e *Extractor) (NegativeBag, error) {
+	if o.NoiseNegatives {
+		return e.NoiseNegatives(ctx)
+	}
+	return e.Negatives(ctx, o.Negatives)
+}
+
 // A Report says how well a model can be expected to do.
 type Report struct {
 	Clips      int // that could be read
 	Validation Validation
-	Weights    []float64   // the streams' shares
+	Weights    []float64   // the shares of [Recipe.Kernels]
 	Rejections *Rejections // nil where there were too few classes or clips for a threshold
 	Noise      []Input     // the streams whose negative bag is white noise
 }
@@ -60,6 +69,12 @@ func Train(ctx context.Context, recipe Recipe, clips []Clip, options TrainOption
 	return model, report, nil
 }
 
+// NewTrainingSetOf extracts the clips' features, as [Train] does.
+func NewTrainingSetOf(ctx context.Context, recipe Recipe, clips []Clip, options TrainOptions) (*TrainingSet, error) {
+	set, _, err := gather(ctx, recipe, clips, options)
+	return set, err
+}
+
 func gather(ctx context.Context, recipe Recipe, clips []Clip, options TrainOptions) (*TrainingSet, Report, error) {
 	var jobs []job
 	counts := map[string]int{}
@@ -69,7 +84,7 @@ func gather(ctx context.Context, recipe Recipe, clips []Clip, options TrainOptio
 		}
 		counts[clip.Label]++
 		if jobs = append(jobs, job{Clip: clip}); options.Augment {
-			jobs = append(jobs, job{clip, true})
+			jobs = append(jobs, job{Clip: clip, mirror: true})
 		}
 	}
 	if len(jobs) > MaxTrainingClips {
@@ -81,12 +96,16 @@ func gather(ctx context.Context, recipe Recipe, clips []Clip, options TrainOptio
 	if options.Augment && len(recipe.Streams) > 0 && recipe.readsBags() {
 		return nil, Report{}, errors.New("features in .npy files cannot be mirrored")
 	}
+	recipe, err := LearnVocabularies(ctx, recipe, clips, options)
+	if err != nil {
+		return nil, Report{}, err
+	}
 	extractor, err := NewExtractor(recipe, options.Options)
 	if err != nil {
 		return nil, Report{}, err
 	}
 	defer extractor.Close()
-	negatives, err := extractor.Negatives(ctx, options.Negatives)
+	negatives, err := options.negatives(ctx, extractor)
 	if err != nil {
 		return nil, Report{}, err
 	}
@@ -96,10 +115,10 @@ func gather(ctx context.Context, recipe Recipe, clips []Clip, options TrainOptio
 	options.progress("features", done, len(jobs))
 	for features, err := range extractor.extractAll(ctx, jobs) {
 		clip, mirrored := jobs[done].Clip, jobs[done].mirror
-		switch _, ofVideo := errors.AsType[VideoError](err); {
+		switch {
 		case err == nil:
 			set.Add(clip, features, mirrored)
-		case !ofVideo || options.Skip == nil:
+		case !IsVideoError(err) || options.Skip == nil:
 			return nil, Report{}, err
 		case !mirrored:
 			options.Skip(err)

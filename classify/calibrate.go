@@ -10,8 +10,14 @@ import (
 // the margins, 1 against -1, odds of about 7 to 1.
 const defaultSharpness = 1
 
-// calibrate returns the sharpness under which held-out scores are likeliest, and each
-// sample's loss there. As in Platt's method the targets fall short of certainty, by
+// Calibrate returns the [Classifier.Sharpness] under which held-out scores are likeliest.
+func Calibrate(held []HeldOut) float64 {
+	sharpness, _ := calibrate(held)
+	return sharpness
+}
+
+// calibrate also returns each sample's loss.
+// As in Platt's method the targets fall short of certainty, by
 // 1/(n+2), so that a few easy samples cannot make the classifier sure of everything.
 func calibrate(held []HeldOut) (sharpness float64, losses []float64) {
 	if len(held) == 0 {

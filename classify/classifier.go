@@ -1,5 +1,5 @@
 // Package classify names a video from its descriptors, one for each stream, with
-// one-versus-rest SVMs on a weighted sum of the streams' kernels. It needs no native library.
+// SVMs on a weighted sum of the streams' kernels. It needs no native library.
 package classify
 
 import (
@@ -13,10 +13,13 @@ import (
 	"actionrec/internal/vec"
 )
 
-// A Classifier is a trained model. Its kernels are linear, so it keeps no training sample.
+// A Classifier is a trained model. Only a kernel that is not linear keeps the training samples.
 type Classifier struct {
-	Planes [][][]float32 // by stream, then by class
-	Biases []float32     // by class
+	Planes [][][]float32 // by stream, then by output: a class, or a pair of them
+	Biases []float32     // by output
+	Scheme Scheme
+	// Supports are by stream, and nil for a linear one. With one, the plane and the mean are of the kernel's row.
+	Supports []*Support
 	// Each stream's kernel is centred on its Mean, scaled by its Factor squared, and
 	// given its share of Weights. Planes and Biases already include all three.
 	Means   [][]float32
@@ -41,21 +44,52 @@ func decide(scores []float64, squaredDistance float64) Decision {
 // Best returns the class with the highest score.
 func (d Decision) Best() int { return floats.MaxIdx(d.Scores) }
 
+func (c *Classifier) support(stream int) *Support {
+	if c.Supports == nil {
+		return nil
+	}
+	return c.Supports[stream]
+}
+
+func (c *Classifier) classes() int {
+	if c.Scheme == OneVersusOne {
+		return int(math.Sqrt(2*float64(len(c.Biases)))) + 1
+	}
+	return len(c.Biases)
+}
+
 // Decide scores a video's descriptors, one for each stream.
 func (c *Classifier) Decide(descriptors [][]float32) Decision {
-	var squaredDistance float64
-	for stream, descriptor := range descriptors {
-		point := centred(descriptor, c.Means[stream], c.Factors[stream])
-		squaredDistance += c.Weights[stream] * float64(vec.Dot(point, point))
+	values, squaredDistance := make([]float64, len(c.Biases)), 0.0
+	for output, bias := range c.Biases {
+		values[output] = float64(bias)
 	}
-	scores := make([]float64, len(c.Biases))
-	for class, bias := range c.Biases {
-		scores[class] = float64(bias)
-		for stream, descriptor := range descriptors {
-			scores[class] += float64(vec.Dot(c.Planes[stream][class], descriptor))
+	for stream, x := range descriptors {
+		var square float32
+		if s := c.support(stream); s != nil {
+			x = s.row(x)
+			square = 1 - 2*average(x) + average(c.Means[stream])
+		} else {
+			offset := vec.Difference(x, c.Means[stream])
+			square = vec.Dot(offset, offset)
+		}
+		squaredDistance += c.Weights[stream] * float64(square*c.Factors[stream]*c.Factors[stream])
+		for output, plane := range c.Planes[stream] {
+			values[output] += float64(vec.Dot(plane, x))
 		}
 	}
-	return decide(scores, squaredDistance)
+	return decide(c.Scheme.scores(values, c.classes()), squaredDistance)
+}
+
+// Averaging returns a classifier that learns nothing: each stream's descriptor holds a score for each class, and it takes their mean.
+func Averaging(streams, classes int) *Classifier {
+	share := 1 / float64(streams)
+	return &Classifier{
+		Planes: slices.Repeat([][][]float32{affine(vec.Matrix(classes, classes), 0, float32(share))}, streams), Biases: make([]float32, classes),
+		// With no factor, the lead is the best score's alone.
+		Means: vec.Matrix(streams, classes), Factors: make([]float32, streams), Weights: slices.Repeat([]float64{share}, streams),
+		Sharpness: defaultSharpness,
+	}
 }
 
 // Probabilities returns the calibrated probability of each class, given that the video shows one of them.
@@ -75,11 +109,16 @@ func logSoftmax(scores []float64, sharpness float64) []float64 {
 
 // Validate reports a classifier that does not fit the given number of classes and descriptor lengths.
 func (c *Classifier) Validate(classes int, lengths []int) error {
-	fits := len(c.Biases) == classes && len(c.Planes) == len(lengths) && c.Sharpness > 0 &&
-		len(c.Means) == len(lengths) && len(c.Factors) == len(lengths) && len(c.Weights) == len(lengths)
-	for stream := 0; fits && stream < len(lengths); stream++ {
-		fits = len(c.Planes[stream]) == classes && len(c.Means[stream]) == lengths[stream] &&
-			!slices.ContainsFunc(c.Planes[stream], func(plane []float32) bool { return len(plane) != lengths[stream] })
+	streams, outputs := len(lengths), c.Scheme.outputs(classes)
+	fits := c.Scheme.known() && len(c.Biases) == outputs && len(c.Planes) == streams && c.Sharpness > 0 &&
+		len(c.Means) == streams && len(c.Factors) == streams && len(c.Weights) == streams && (c.Supports == nil || len(c.Supports) == streams)
+	for stream := 0; fits && stream < streams; stream++ {
+		length := lengths[stream]
+		if s := c.support(stream); s != nil {
+			fits = s.takes(length) && len(s.Rates) == max(s.Parts, 1) && len(s.Points) > 0 && vec.HasShape(s.Points, len(s.Points), length)
+			length = len(s.Points)
+		}
+		fits = fits && len(c.Means[stream]) == length && vec.HasShape(c.Planes[stream], outputs, length)
 	}
 	if !fits {
 		return errors.New("the classifier does not fit its classes and streams")

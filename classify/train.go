@@ -3,11 +3,10 @@ package classify
 import (
 	"context"
 	"errors"
-	"math/rand/v2"
+	"fmt"
 	"slices"
 
-	"actionrec/internal/parallel"
-	"actionrec/internal/svm"
+	"actionrec/internal/vec"
 )
 
 // A Set is what a classifier learns from.
@@ -18,47 +17,75 @@ type Set struct {
 	// Copies marks augmented samples, which are trained on but never tested. It may be nil.
 	Copies  []bool
 	Classes int
+	Kernels []Kernel // by stream, or nil for all linear
 }
 
 // Settings govern training.
 type Settings struct {
 	C       float64   // cost of a margin violation
 	Weights []float64 // the streams' shares, or nil to choose them by cross-validation
+	Prior   []float64 // the proportions that the choice starts from, or nil for equal ones
+	Scheme  Scheme
+	Graph   Graph
 	Seed    uint64
 	Threads int
 }
 
-// DefaultC suits kernels whose mean diagonal is 1.
-const DefaultC = 3
+// These costs suit kernels whose mean diagonal is 1.
+const (
+	DefaultC      = 3
+	DefaultJointC = 1
+)
 
-// A Trainer holds a set's kernels, which take 4·N²·(streams+1) bytes.
+// Validate reports settings that cannot be run.
+func (s Settings) Validate() error {
+	if !s.Scheme.known() {
+		return fmt.Errorf("no classifier %q: choose one-versus-rest, %s or %s", s.Scheme, OneVersusOne, Joint)
+	}
+	if !(s.C >= 1e-6 && s.C <= 1e6) {
+		return errors.New("the classifier's C must be 1e-6 to 1e6")
+	}
+	return s.Graph.Validate()
+}
+
+// A Trainer holds a set's kernels, which take 4·N²·(streams+1) bytes. It serves one goroutine at a time.
 type Trainer struct {
 	set       Set
 	settings  Settings
 	kernels   []*kernel
-	q         [][]float32 // the combined kernel
 	folds     []int
 	foldCount int
+
+	q         [][]float32 // the combined kernel
+	weights   []float64   // that q and the embedding were made with
+	embedding *embedding  // nil until a graph needs it
+	deformed  bool        // q holds a graph
 }
 
-// NewTrainer computes the kernels.
+// NewTrainer computes the kernels. The descriptors must not change afterwards.
 func NewTrainer(set Set, settings Settings) (*Trainer, error) {
-	n := len(set.Labels)
+	n, streams := len(set.Labels), len(set.Descriptors)
+	fits := func(length int) bool { return length == 0 || length == streams }
 	switch {
 	case set.Classes < 2 || n == 0 || slices.Min(set.Labels) < 0 || slices.Max(set.Labels) >= set.Classes:
 		return nil, errors.New("classify: training needs samples with labels from 0, and two classes or more")
-	case len(set.Descriptors) == 0 || len(set.Groups) != n || (set.Copies != nil && len(set.Copies) != n):
+	case streams == 0 || len(set.Groups) != n || (set.Copies != nil && len(set.Copies) != n):
 		return nil, errors.New("classify: every sample needs a descriptor, a label and a group")
-	case !(settings.C > 0) || (settings.Weights != nil && len(settings.Weights) != len(set.Descriptors)):
-		return nil, errors.New("classify: C must be positive, and any weights one for each stream")
+	case !fits(len(settings.Weights)) || !fits(len(settings.Prior)) || !fits(len(set.Kernels)):
+		return nil, errors.New("classify: any weights and kernels must be one for each stream")
 	}
-	t := &Trainer{set: set, settings: settings, q: matrix(n, n)}
-	for _, stream := range set.Descriptors {
-		if len(stream) != n || slices.ContainsFunc(stream, func(d []float32) bool { return len(d) == 0 || len(d) != len(stream[0]) }) {
-			return nil, errors.New("classify: a stream needs one descriptor for each sample, all of one length")
+	if err := settings.Validate(); err != nil {
+		return nil, err
+	}
+	t, kinds := &Trainer{set: set, settings: settings}, make([]Kernel, streams)
+	copy(kinds, set.Kernels)
+	for i, stream := range set.Descriptors {
+		if len(stream) != n || slices.ContainsFunc(stream, func(d []float32) bool { return len(d) != len(stream[0]) }) || !kinds[i].takes(len(stream[0])) {
+			return nil, errors.New("classify: a stream needs one descriptor for each sample, all of one length that suits its kernel")
 		}
-		t.kernels = append(t.kernels, newKernel(stream, settings.Threads))
+		t.kernels = append(t.kernels, newKernel(stream, kinds[i], settings.Threads))
 	}
+	t.q = vec.Matrix(n, n)
 	t.folds, t.foldCount = Folds(set.Labels, set.Groups)
 	return t, nil
 }
@@ -66,44 +93,52 @@ func NewTrainer(set Set, settings Settings) (*Trainer, error) {
 // Train returns the classifier, and the held-out scores that it was calibrated on.
 // The stream weights were chosen on those too, so they flatter it a little.
 func (t *Trainer) Train(ctx context.Context) (*Classifier, []HeldOut, error) {
-	weights, held := t.chooseWeights(ctx)
-	c := &Classifier{Weights: weights, Planes: make([][][]float32, len(t.kernels)), Biases: make([]float32, t.set.Classes)}
-	c.Sharpness, _ = calibrate(held)
-	for stream, k := range t.kernels {
-		c.Planes[stream] = make([][]float32, t.set.Classes)
-		c.Means, c.Factors = append(c.Means, k.mean), append(c.Factors, k.factor)
+	c, err := t.Fit(ctx)
+	if err != nil {
+		return nil, nil, err
 	}
-	combine(t.q, t.kernels, weights)
-	t.solveClasses(ctx, func(int) bool { return true }, func(class int, beta, _ []float32) {
-		for _, b := range beta {
-			c.Biases[class] += b
-		}
-		for stream, k := range t.kernels {
-			plane, offset := k.plane(beta, weights[stream])
-			c.Planes[stream][class] = plane
-			c.Biases[class] += offset
-		}
-	})
+	held := t.CrossValidate(ctx, c.Weights)
+	c.Sharpness = Calibrate(held)
 	return c, held, ctx.Err()
 }
 
-// solveClasses trains each class against the rest, on the chosen samples.
-func (t *Trainer) solveClasses(ctx context.Context, trains func(sample int) bool, use func(class int, beta, scores []float32)) {
-	const tolerance = 1e-3
-	parallel.For(t.set.Classes, t.settings.Threads, func(class int) {
-		if ctx.Err() != nil {
-			return
+// Fit is [Trainer.Train] without the calibration: the ranking is the same, and the probabilities mean little.
+func (t *Trainer) Fit(ctx context.Context) (*Classifier, error) {
+	c := &Classifier{Weights: t.chooseWeights(ctx), Scheme: t.settings.Scheme, Sharpness: defaultSharpness}
+	t.prepare(c.Weights, t.settings.Graph, t.set.Labels)
+	betas, _ := t.solve(ctx, c.Scheme, t.set.Labels)
+	for _, beta := range betas {
+		c.Biases = append(c.Biases, average(beta)*float32(len(beta)))
+	}
+	if t.deformed {
+		t.embedding.restore(betas, t.settings.Threads)
+	}
+	for stream, k := range t.kernels {
+		planes := k.planes(betas, c.Weights[stream], t.settings.Threads)
+		for output, plane := range planes {
+			c.Biases[output] -= vec.Dot(plane, k.mean)
 		}
-		y := make([]int8, len(t.set.Labels))
-		for i, label := range t.set.Labels {
-			if !trains(i) {
-				continue
-			}
-			if y[i] = -1; label == class {
-				y[i] = 1
-			}
-		}
-		beta, scores, _ := svm.Descend(t.q, y, float32(t.settings.C), tolerance, rand.New(rand.NewPCG(t.settings.Seed, uint64(class))))
-		use(class, beta, scores)
-	})
+		c.Planes, c.Means, c.Factors, c.Supports = append(c.Planes, planes), append(c.Means, k.mean), append(c.Factors, k.factor), append(c.Supports, k.support)
+	}
+	return c, ctx.Err()
+}
+
+// prepare makes q the kernel for training on the samples whose label is not negative.
+func (t *Trainer) prepare(weights []float64, graph Graph, labels []int) {
+	if !slices.Equal(weights, t.weights) {
+		t.weights, t.embedding, t.deformed = slices.Clone(weights), nil, true
+	}
+	if t.deformed {
+		combine(t.q, t.kernels, weights)
+	}
+	if t.deformed = false; graph.Lambda == 0 {
+		return
+	}
+	if t.embedding == nil {
+		t.embedding = newEmbedding(t.q, t.settings.Threads)
+	}
+	// Where all the samples are the same, there is no geometry.
+	if t.deformed = len(t.embedding.pivots) > 0 && slices.Max(labels) >= 0; t.deformed {
+		t.embedding.deform(t.q, graph, labels, t.settings.Threads)
+	}
 }

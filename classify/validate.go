@@ -18,31 +18,51 @@ type HeldOut struct {
 // Right reports whether the best score is the label's.
 func (h HeldOut) Right() bool { return h.Best() == h.Label }
 
+// A trial is what to train with.
+type trial struct {
+	weights []float64
+	scheme  Scheme
+	graph   Graph
+}
+
 // holdOut trains on some samples and scores others.
-func (t *Trainer) holdOut(ctx context.Context, trains, tests func(sample int) bool) (held []HeldOut) {
-	for i, label := range t.set.Labels {
+func (t *Trainer) holdOut(ctx context.Context, with trial, trains, tests func(sample int) bool) (held []HeldOut) {
+	labels := slices.Clone(t.set.Labels)
+	for i, label := range labels {
 		if tests(i) && (t.set.Copies == nil || !t.set.Copies[i]) {
-			held = append(held, HeldOut{i, label, Decision{Scores: make([]float64, t.set.Classes)}})
+			held = append(held, HeldOut{Sample: i, Label: label})
+		}
+		if !trains(i) {
+			labels[i] = -1
 		}
 	}
-	if len(held) > 0 {
-		t.solveClasses(ctx, trains, func(class int, _, scores []float32) {
-			for _, h := range held {
-				h.Scores[class] = float64(scores[h.Sample])
-			}
-		})
+	if len(held) == 0 || ctx.Err() != nil {
+		return nil
 	}
+	t.prepare(with.weights, with.graph, labels)
+	_, outputs := t.solve(ctx, with.scheme, labels)
 	for i, h := range held {
-		held[i].Decision = decide(h.Scores, float64(t.q[h.Sample][h.Sample]-1))
+		values, squaredDistance := make([]float64, len(outputs)), 0.0
+		for output := range values {
+			values[output] = float64(outputs[output][h.Sample])
+		}
+		for stream, k := range t.kernels {
+			squaredDistance += with.weights[stream] * float64(k.gram[h.Sample][h.Sample])
+		}
+		held[i].Decision = decide(with.scheme.scores(values, t.set.Classes), squaredDistance)
 	}
 	return held
 }
 
-func (t *Trainer) crossValidate(ctx context.Context, weights []float64) (held []HeldOut) {
-	combine(t.q, t.kernels, weights)
+// CrossValidate returns the scores of each sample whose class has another group to learn from.
+func (t *Trainer) CrossValidate(ctx context.Context, weights []float64) []HeldOut {
+	return t.crossValidate(ctx, trial{weights, t.settings.Scheme, t.settings.Graph})
+}
+
+func (t *Trainer) crossValidate(ctx context.Context, with trial) (held []HeldOut) {
 	for fold := range t.foldCount {
 		testable := Testable(t.set.Labels, t.folds, t.set.Classes, fold)
-		held = append(held, t.holdOut(ctx,
+		held = append(held, t.holdOut(ctx, with,
 			func(i int) bool { return t.folds[i] != fold },
 			func(i int) bool { return t.folds[i] == fold && testable[t.set.Labels[i]] })...)
 	}
@@ -52,50 +72,61 @@ func (t *Trainer) crossValidate(ctx context.Context, weights []float64) (held []
 // fewSamples is the number of held-out samples below which chance can make any weights look best.
 const fewSamples = 30
 
-// chooseWeights tries other shares for each stream in turn. It leaves equal weights
-// only for a held-out loss that is lower by more than its standard error, and by more on few samples.
-func (t *Trainer) chooseWeights(ctx context.Context) (weights []float64, held []HeldOut) {
+// chooseWeights tries more and less of each stream in turn, with the plain one-versus-rest SVM. It leaves the
+// prior only for a held-out loss that is lower by more than its standard error, and by more on few samples.
+func (t *Trainer) chooseWeights(ctx context.Context) []float64 {
 	streams := len(t.kernels)
-	if weights = t.settings.Weights; weights == nil {
-		weights = slices.Repeat([]float64{1 / float64(streams)}, streams)
+	if t.settings.Weights != nil {
+		return t.settings.Weights
 	}
-	held = t.crossValidate(ctx, weights)
-	if t.settings.Weights != nil || len(held) < 2 {
-		return weights, held
+	shares := func(w []float64) []float64 { return floats.ScaleTo(make([]float64, streams), 1/floats.Sum(w), w) }
+	weights := slices.Repeat([]float64{1}, streams)
+	copy(weights, t.settings.Prior)
+	if weights = shares(weights); streams == 1 {
+		return weights
 	}
-	_, equalLosses := calibrate(held)
-	bestGain := 0.0
-	for stream := range streams - 1 {
-		others := slices.Clone(weights)
-		others[stream] = 0
-		if floats.Sum(others) == 0 {
-			break
-		}
-		for _, share := range []float64{0.35, 0.65, 0.2, 0.8, 0, 1} {
-			if (share == 0 || share == 1) && len(held) < fewSamples {
-				continue
+	losses := func(weights []float64) []float64 {
+		_, losses := calibrate(t.crossValidate(ctx, trial{weights: weights}))
+		return losses
+	}
+	priorLosses, bestGain := losses(weights), 0.0
+	n := float64(len(priorLosses))
+	try := func(start []float64, stream int, factors ...float64) {
+		previous := bestGain
+		for _, factor := range factors {
+			candidate := slices.Clone(start)
+			if candidate[stream] *= factor; floats.Sum(candidate) == 0 || (factor == 0 && n < fewSamples) {
+				return
 			}
-			candidate := floats.ScaleTo(make([]float64, streams), (1-share)/floats.Sum(others), others)
-			candidate[stream] = share
-			tried := t.crossValidate(ctx, candidate)
-			_, losses := calibrate(tried)
-			gain, deviation := stat.MeanStdDev(floats.SubTo(losses, equalLosses, losses), nil)
-			if n := float64(len(losses)); gain > max(bestGain, (1+fewSamples/n)*deviation/math.Sqrt(n)) {
-				weights, held, bestGain = candidate, tried, gain
+			tried := losses(shares(candidate))
+			if len(tried) != len(priorLosses) {
+				return // cancelled
 			}
+			gain, deviation := stat.MeanStdDev(floats.SubTo(tried, priorLosses, tried), nil)
+			if gain > max(bestGain, (2+fewSamples/n)*deviation/math.Sqrt(n)) {
+				weights, bestGain = shares(candidate), gain
+			}
+			if gain <= previous {
+				return // going further this way would be no better
+			}
+			previous = gain
 		}
 	}
-	return weights, held
+	for stream := 0; stream < streams && n >= 2; stream++ {
+		start := weights
+		try(start, stream, 0.5, 0.25, 0)
+		try(start, stream, 2, 4)
+	}
+	return weights
 }
 
 // Unseen returns scores of samples whose class and group were both left out of training.
 // Each fold leaves out its own share of the classes, so it needs at least three.
 func (t *Trainer) Unseen(ctx context.Context, weights []float64) (held []HeldOut) {
-	combine(t.q, t.kernels, weights)
 	shares := min(t.foldCount, t.set.Classes)
 	for fold := range t.foldCount {
 		unseen := func(i int) bool { return t.set.Labels[i]%shares == fold%shares }
-		held = append(held, t.holdOut(ctx,
+		held = append(held, t.holdOut(ctx, trial{weights, t.settings.Scheme, t.settings.Graph},
 			func(i int) bool { return t.folds[i] != fold && !unseen(i) },
 			func(i int) bool { return t.folds[i] == fold && unseen(i) })...)
 	}

@@ -2,7 +2,7 @@ package flow
 
 import "math"
 
-//go:generate go run -C internal/asmgen . -out ../../kernels_amd64.s -stubs ../../stubs_amd64.go -pkg flow
+//go:generate go run -C ../internal/asmgen . -out ../../flow/kernels_amd64.s -stubs ../../flow/stubs_amd64.go -pkg flow
 
 // kernels are the row loops of one vector path. The portable functions below define
 // them, and the assembly is their twin. Lengths are multiples of lanes.

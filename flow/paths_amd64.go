@@ -1,6 +1,6 @@
 package flow
 
-import "golang.org/x/sys/cpu"
+import "actionrec/internal/simd"
 
 var avx2 = &kernels{
 	"avx2", widenAVX2, resampleAVX2, texelsAVX2, locateAVX2, bilinearAVX2, bicubicAVX2,
@@ -12,16 +12,7 @@ var avx512 = &kernels{
 	lineariseAVX512, median3AVX512, median5AVX512, iterateAVX512, bracketAVX512, accumulateAVX512,
 }
 
-// supported lists the paths that this CPU runs, widest first.
-func supported() []*kernels {
-	switch x86 := cpu.X86; {
-	case !x86.HasAVX2 || !x86.HasFMA:
-		return []*kernels{portable}
-	case !x86.HasAVX512F || !x86.HasAVX512DQ || !x86.HasAVX512VL:
-		return []*kernels{avx2, portable}
-	}
-	return []*kernels{avx512, avx2, portable}
-}
+func supported() []*kernels { return simd.Supported(avx512, avx2, portable) }
 
 // packOrder lists, for each 8-bit mask, its set lanes first. AVX2 has no instruction that packs.
 //

@@ -1,6 +1,7 @@
 package flow
 
 import (
+	"iter"
 	"math"
 	"sync"
 )
@@ -50,14 +51,32 @@ func (s Stacking) Channels(dst []float32, pairs []Pair) {
 
 // Summary writes to dst three planes: the mean x flow, mean y flow and mean speed of pairs of one size.
 func (s Stacking) Summary(dst []float32, pairs []Pair) {
-	n := len(pairs[0].X)
-	whole := n &^ (lanes - 1)
-	clear(dst[:3*n])
-	x, y, speed := dst[:n], dst[n:2*n], dst[2*n:3*n]
+	clear(dst[:3*len(pairs[0].X)])
 	for i, c := range s.corrections(pairs) {
-		chosen.accumulate(x[:whole], y, speed, pairs[i].X, pairs[i].Y, &c)
-		accumulate(x[whole:], y[whole:], speed[whole:], pairs[i].X[whole:], pairs[i].Y[whole:], &c)
+		pairs[i].addTo(dst, &c)
 	}
+}
+
+// Corrected yields the x and y of each pair in turn, as [Stacking.Channels] has them. They are the first two of scratch's three planes.
+func (s Stacking) Corrected(scratch []float32, pairs []Pair) iter.Seq2[[]float32, []float32] {
+	return func(yield func(x, y []float32) bool) {
+		n := len(pairs[0].X)
+		for i, c := range s.corrections(pairs) {
+			clear(scratch[:3*n])
+			c.weight = 1
+			if pairs[i].addTo(scratch, &c); !yield(scratch[:n], scratch[n:2*n]) {
+				return
+			}
+		}
+	}
+}
+
+// addTo adds the corrected x, y and speed to three planes.
+func (p Pair) addTo(planes []float32, c *correction) {
+	n := len(p.X)
+	whole, x, y, speed := n&^(lanes-1), planes[:n], planes[n:2*n], planes[2*n:3*n]
+	chosen.accumulate(x[:whole], y, speed, p.X, p.Y, c)
+	accumulate(x[whole:], y[whole:], speed[whole:], p.X[whole:], p.Y[whole:], c)
 }
 
 // A correction takes one pair's raw flow to its value in the stack.

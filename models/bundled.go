@@ -1,7 +1,7 @@
 package models
 
 import (
-	_ "embed"
+	"embed"
 	"encoding/json"
 )
 
@@ -9,6 +9,11 @@ import (
 //
 //go:embed ucf20.model
 var Bundled string
+
+// Vocabularies holds vocabularies/NAME.cbor for each motion stream. `make vocabularies` learns them.
+//
+//go:embed vocabularies
+var Vocabularies embed.FS
 
 //go:embed ranges.json
 var measuredRanges []byte

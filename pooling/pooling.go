@@ -4,50 +4,16 @@ package pooling
 
 import (
 	"errors"
-	"fmt"
 	"math"
 	"slices"
 
 	"actionrec/internal/vec"
 )
 
-// A Method is a way of pooling.
-type Method string
-
-// The methods.
-const (
-	SVMP Method = "svmp" // the hyperplane that separates the bag from a fixed negative bag
-	Mean Method = "mean"
-	Max  Method = "max"
-)
-
-// Settings choose the method.
-type Settings struct {
-	Method Method
-	C      float64 // SVMP's cost of a margin violation
-}
-
-// Default returns SVMP with C = 10.
-func Default() Settings { return Settings{SVMP, 10} }
-
-// Validate reports settings that cannot be run.
-func (s Settings) Validate() error {
-	if s.Method != SVMP && s.Method != Mean && s.Method != Max {
-		return fmt.Errorf("no pooling method %q: choose svmp, mean or max", s.Method)
-	}
-	if s.Method == SVMP && !(s.C > 0 && s.C <= 1e9) {
-		return errors.New("the C of SVM pooling must be above 0, and at most 1e9")
-	}
-	return nil
-}
-
 // Normalise replaces each feature by its signed square root, at unit length.
 func Normalise(bag [][]float32) {
 	for _, feature := range bag {
-		for i, value := range feature {
-			feature[i] = float32(math.Copysign(math.Sqrt(math.Abs(float64(value))), float64(value)))
-		}
-		vec.Unit(feature)
+		vec.RootUnit(feature)
 	}
 }
 
@@ -88,15 +54,19 @@ type Pooler struct {
 	// The negative bag, centred and scaled, and its block of the Gram matrix.
 	negatives    [][]float32
 	negativeGram []float64
+	width        float64 // the mean squared distance from a training feature to a negative
 }
 
-// New returns a pooler. Only SVMP uses the training statistics and the negative bag.
+// New returns a pooler for one method. Only SVMP and NSVMP use the training statistics and the negative bag.
 func New(settings Settings, statistics Statistics, negatives [][]float32) (*Pooler, error) {
 	if err := settings.Validate(); err != nil {
 		return nil, err
 	}
+	if len(settings.Method.Parts()) > 1 {
+		return nil, errors.New("a pooler takes one method")
+	}
 	p := &Pooler{settings: settings, statistics: statistics}
-	if settings.Method != SVMP {
+	if settings.Method != SVMP && settings.Method != NSVMP {
 		return p, nil
 	}
 	misfit := func(feature []float32) bool { return len(feature) != len(statistics.Mean) }
@@ -108,9 +78,12 @@ func New(settings Settings, statistics Statistics, negatives [][]float32) (*Pool
 }
 
 // Length returns the length of the descriptors of features of a given length.
-func (s Settings) Length(features int) int {
-	if s.Method == SVMP {
+func (p *Pooler) Length(features int) int {
+	switch p.settings.Method {
+	case SVMP:
 		return features + 1
+	case NSVMP:
+		return mapSize * (p.settings.Positives + len(p.negatives))
 	}
 	return features
 }
@@ -118,12 +91,21 @@ func (s Settings) Length(features int) int {
 // Takes reports whether features of that length can be pooled.
 func (p *Pooler) Takes(length int) bool { return length == len(p.statistics.Mean) }
 
-// Pool returns the descriptor of a bag that is not empty, at unit length.
-func (p *Pooler) Pool(bag [][]float32) []float32 {
+// Pool returns the descriptor of a bag that is not empty, at unit length unless the method keeps the bag's scale.
+// The descriptor of [None] may be the bag's own vector.
+func (p *Pooler) Pool(bag [][]float32) []float32 { return p.PoolWith(bag, nil) }
+
+// PoolWith is [Pooler.Pool] with one more positive for SVMP, which is not centred and does
+// not count towards Eta: the virtual point of the paper's algorithm 2. The other methods ignore it.
+func (p *Pooler) PoolWith(bag [][]float32, virtual []float32) []float32 {
 	var descriptor []float32
 	switch p.settings.Method {
 	case SVMP:
-		descriptor = p.hyperplane(bag)
+		descriptor = p.hyperplane(bag, virtual)
+	case NSVMP:
+		descriptor = p.coefficients(bag)
+	case Rank:
+		descriptor = rank(bag)
 	case Mean:
 		descriptor = vec.Mean(bag)
 	case Max:
@@ -133,6 +115,10 @@ func (p *Pooler) Pool(bag [][]float32) []float32 {
 				descriptor[i] = max(descriptor[i], value)
 			}
 		}
+	case None:
+		return bag[0]
+	default:
+		return vec.Mean(bag)
 	}
 	vec.Unit(descriptor)
 	return descriptor

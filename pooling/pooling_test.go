@@ -38,7 +38,7 @@ func TestSVMPMatchesLIBSVM(t *testing.T) {
 	want := reference.Load(t, "testdata/libsvm.safetensors")
 	bag := want["bag"].Rows()
 	for _, c := range []float64{0.01, 1, 10, 10000} {
-		got := mustNew(t, Settings{SVMP, c}, bag, want["negatives"].Rows()).Pool(bag)
+		got := mustNew(t, Settings{Method: SVMP, C: c}, bag, want["negatives"].Rows()).Pool(bag)
 		if d := reference.Distance(got, want[fmt.Sprint("C=", c)].Values); d > 2e-4 {
 			t.Errorf("C = %g: off by %g", c, d)
 		}
@@ -65,10 +65,10 @@ func TestSVMPIgnoresOrderAndScale(t *testing.T) {
 
 func TestDegenerateBagsGiveFiniteDescriptors(t *testing.T) {
 	same, zero := slices.Repeat([][]float32{{1, 2, 3}}, 25), slices.Repeat([][]float32{{0, 0, 0}}, 25)
-	for _, method := range []Method{SVMP, Mean, Max} {
+	for _, method := range []Method{SVMP, NSVMP, Mean, Max, Rank} {
 		for _, bag := range [][][]float32{same, zero} {
 			Normalise(bag)
-			if got := mustNew(t, Settings{method, 10}, bag, bag).Pool(bag); math.IsInf(reference.Distance(got, got), 0) {
+			if got := mustNew(t, Settings{Method: method, C: 10, Positives: 30}, bag, bag).Pool(bag); math.IsInf(reference.Distance(got, got), 0) {
 				t.Errorf("%s gives %v", method, got)
 			}
 		}
@@ -115,6 +115,49 @@ func BenchmarkSVMP(b *testing.B) {
 	for b.Loop() {
 		for _, pool := range pools {
 			pool()
+		}
+	}
+}
+
+func TestTheOtherMethodsMatchScikitLearn(t *testing.T) {
+	want := reference.Load(t, "testdata/libsvm.safetensors")
+	bag := want["bag"].Rows()
+	for name, settings := range map[string]Settings{
+		"eta=0.2": {Method: SVMP, C: 10, Eta: 0.2}, "eta=0.7": {Method: SVMP, C: 10, Eta: 0.7}, "eta=1": {Method: SVMP, C: 10, Eta: 1},
+		"virtual": {Method: SVMP, C: 10}, "nsvmp": {Method: NSVMP, C: 10, Positives: 25}, "rank": {Method: Rank},
+	} {
+		var virtual []float32
+		if name == "virtual" {
+			virtual = append([]float32{1}, make([]float32, 19)...)
+		}
+		p := mustNew(t, settings, bag, want["negatives"].Rows())
+		got := p.PoolWith(bag, virtual)
+		if d := reference.Distance(got, want[name].Values); d > 2e-3 || len(got) != p.Length(20) {
+			t.Errorf("%s: off by %g", name, d)
+		}
+	}
+	if reference.Distance(want["eta=0.2"].Values, want["eta=1"].Values) < 0.01 {
+		t.Error("the reference never stops early")
+	}
+}
+
+func TestNSVMPHasOneLengthForBagsOfAnySize(t *testing.T) {
+	random := rand.New(rand.NewPCG(2, 0))
+	p := mustNew(t, Settings{Method: NSVMP, C: 10, Positives: 10}, randomBag(random, 30, 8), randomBag(random, 20, 8))
+	for _, n := range []int{1, 10, 40} {
+		if got := p.Pool(randomBag(random, n, 8)); len(got) != 90 || got[0] <= 0 || slices.Min(got[30:]) >= 0 {
+			t.Errorf("%d features: %v", n, got)
+		}
+	}
+}
+
+func TestBadSettingsAreRefused(t *testing.T) {
+	for _, s := range []Settings{
+		{Method: "mean+"}, {Method: "mean+mean"}, {Method: "scores+max"}, {Method: "max+svmp"},
+		{Method: SVMP, C: 1, Eta: 1.5}, {Method: NSVMP, C: 1},
+	} {
+		if s.Validate() == nil {
+			t.Errorf("%+v passes", s)
 		}
 	}
 }

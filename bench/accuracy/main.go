@@ -1,6 +1,6 @@
 // Command accuracy measures the tables of docs/accuracy.md.
 //
-// Usage: accuracy [-float=false] DATA, where DATA holds ucf20, kth2, other and formats.
+// Usage: accuracy [-only PATTERN] DATA, where DATA holds ucf20, kth2, other and formats.
 package main
 
 import (
@@ -9,6 +9,7 @@ import (
 	"fmt"
 	"log"
 	"path/filepath"
+	"regexp"
 
 	"actionrec"
 	"actionrec/internal/dataset"
@@ -26,7 +27,7 @@ func must[T any](value T, err error) T {
 	return value
 }
 
-// An example is a clip with the features of both streams.
+// An example is a clip with its features.
 type example struct {
 	actionrec.Clip
 	*actionrec.Features
@@ -54,48 +55,70 @@ func negativeBag(recipe actionrec.Recipe, videos []string) actionrec.NegativeBag
 func trainingSet(recipe actionrec.Recipe, negatives actionrec.NegativeBag, examples []example) *actionrec.TrainingSet {
 	set := actionrec.NewTrainingSet(recipe, negatives, 0)
 	for _, e := range examples {
-		features := *e.Features
-		if len(recipe.Streams) == 1 && recipe.Streams[0].Input == actionrec.Frames {
-			features.Bags = features.Bags[:1]
-		} else if len(recipe.Streams) == 1 {
-			features.Bags = features.Bags[1:]
-		}
-		set.Add(e.Clip, &features, false)
+		set.Add(e.Clip, e.Features, false)
 	}
 	return set
 }
 
+type row struct {
+	name string
+	actionrec.Choices
+}
+
+const none = actionrec.NoStream
+
+var rows = []row{
+	{"Default: frames, flow and histograms", actionrec.Choices{}},
+	{"Frames", actionrec.Choices{Flow: none}},
+	{"Flow", actionrec.Choices{Frames: none, Motion: none}},
+	{"Histograms", actionrec.Choices{Frames: none, Flow: none, Motion: "histograms"}},
+	{"Trajectories", actionrec.Choices{Frames: none, Flow: none, Motion: "trajectories"}},
+	{"Trajectory words", actionrec.Choices{Frames: none, Flow: none, Motion: "trajectory-words"}},
+	{"Frames and flow", actionrec.Choices{Motion: none}},
+	{"Frames, flow and trajectories", actionrec.Choices{Motion: "trajectories"}},
+	{"Frames, flow and trajectory words", actionrec.Choices{Motion: "trajectory-words"}},
+	{"Default and trajectories", actionrec.Choices{Motion: "histograms,trajectories"}},
+	{"Default, `--pooling mean`", actionrec.Choices{Pooling: pooling.Mean}},
+	{"Default, `--pooling max`", actionrec.Choices{Pooling: pooling.Max}},
+	{"Default, `--pooling rank`", actionrec.Choices{Pooling: pooling.Rank}},
+	{"Default, `--pooling scores`", actionrec.Choices{Pooling: pooling.Scores}},
+	{"Default, `--pooling score-fusion`", actionrec.Choices{Pooling: pooling.ScoreFusion}},
+	{"Default, `--pooling-c 0.1`", actionrec.Choices{PoolingC: 0.1}},
+	{"Default, `--graph none`", actionrec.Choices{NoGraph: true}},
+	{"Default, `--float`", actionrec.Choices{Float: true}},
+}
+
 func main() {
-	float := flag.Bool("float", true, "also run the networks in float, which takes three times as long")
+	only := flag.String("only", "", "measure only the rows, and the tables `few` and `unknown`, whose names match this pattern")
 	flag.Parse()
+	wanted := regexp.MustCompile(*only).MatchString
 	in := func(name string) string { return filepath.Join(flag.Arg(0), name) }
 	unrelated := must(dataset.Read([]string{in("other"), in("formats")}, dataset.Options{})).Paths()
-	extractSets := func(choices actionrec.Choices) (sets [][]example) {
+	extractSets := func(recipe actionrec.Recipe) (sets [][]example) {
 		for _, name := range []string{"ucf20", "kth2"} {
-			sets = append(sets, extract(recipeOf(choices), must(dataset.Read([]string{in(name)}, dataset.Options{})).Clips))
+			sets = append(sets, extract(recipe, must(dataset.Read([]string{in(name)}, dataset.Options{})).Clips))
 		}
 		return sets
 	}
-	row := func(name string, choices actionrec.Choices, sets [][]example) {
-		recipe := recipeOf(choices)
+
+	fmt.Println("| Recipe | ucf20 | kth2 |\n| --- | --- | --- |")
+	for _, row := range rows {
+		if !wanted(row.name) {
+			continue
+		}
+		recipe := recipeOf(row.Choices)
 		negatives := negativeBag(recipe, unrelated)
-		fmt.Print("| ", name)
-		for _, examples := range sets {
+		fmt.Print("| ", row.name)
+		for _, examples := range extractSets(recipe) {
 			fmt.Printf(" | %.1f", 100*must(trainingSet(recipe, negatives, examples).CrossValidate(ctx, nil)).Predictions.Accuracy())
 		}
 		fmt.Println(" |")
 	}
-
-	sets := extractSets(actionrec.Choices{})
-	fmt.Println("| Recipe | ucf20 | kth2 |\n| --- | --- | --- |")
-	row("Default: both streams, SVMP, 8-bit", actionrec.Choices{}, sets)
-	row("Frames alone", actionrec.Choices{Flow: actionrec.NoStream}, sets)
-	row("Flow alone", actionrec.Choices{Frames: actionrec.NoStream}, sets)
-	row("Mean pooling", actionrec.Choices{Pooling: pooling.Mean}, sets)
-	row("Max pooling", actionrec.Choices{Pooling: pooling.Max}, sets)
-	if choices := (actionrec.Choices{Float: true}); *float {
-		row("Float", choices, extractSets(choices))
+	sets := extractSets(actionrec.DefaultRecipe())
+	if wanted("few") {
+		fewClips(negativeBag(actionrec.DefaultRecipe(), unrelated), sets)
 	}
-	fewClips(negativeBag(actionrec.DefaultRecipe(), unrelated), sets)
-	rejections(unrelated, sets[0], sets[1])
+	if wanted("unknown") {
+		rejections(unrelated, sets[0], sets[1])
+	}
 }

@@ -3,7 +3,6 @@ package main
 import (
 	"context"
 	"encoding/json"
-	"errors"
 	"fmt"
 	"io"
 	"os"
@@ -79,7 +78,7 @@ func (o *classifyOptions) run(ctx context.Context, names []string) (failure erro
 		if err == nil {
 			err = o.print(os.Stdout, clips[next], result)
 		}
-		if _, ofVideo := errors.AsType[actionrec.VideoError](err); ofVideo {
+		if actionrec.IsVideoError(err) {
 			complain(err)
 			failure = errSomeVideos
 		} else if err != nil {

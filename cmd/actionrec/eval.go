@@ -16,14 +16,15 @@ import (
 
 type evalOptions struct {
 	learningOptions
-	model, splits, out string
-	training           cli.StringSlice
-	split              int
-	folds, json        bool
+	official    officialSplits
+	model, out  string
+	training    cli.StringSlice
+	folds, json bool
 }
 
 func evalCommand() *cli.Command {
 	var o evalOptions
+	training := o.trainingFlags()
 	return &cli.Command{
 		Name:      "eval",
 		Usage:     "score a model, or train and test over splits or folds",
@@ -38,18 +39,16 @@ actionrec eval VIDEO_DIR --splits DIR     train and test on each official split
 			modelFlag(&o.model, "score the model in `FILE`"),
 			&cli.StringSliceFlag{Name: "train", Usage: "train on `INPUT`", Destination: &o.training, KeepSpace: true},
 			&cli.BoolFlag{Name: "folds", Usage: "cross-validate by group", Destination: &o.folds},
-			&cli.StringFlag{Name: "splits", Usage: "`DIR` of UCF101's or HMDB51's split files", Destination: &o.splits},
-			&cli.IntFlag{Name: "split", Usage: "run only split `N`", DefaultText: "all", Destination: &o.split, Action: atLeastOne("split")},
 			&cli.StringFlag{Name: "out", Aliases: []string{"o"}, Usage: "write report.json, videos.csv and confusion.png in `DIR`", Destination: &o.out},
 			&cli.BoolFlag{Name: "json", Usage: "print the report as JSON", Destination: &o.json},
-		}, o.flags()),
+		}, o.official.flags(), training, o.sourceFlags()),
 		Action: func(c *cli.Context) error {
 			switch trains := countSet(c, "train", "folds", "splits"); {
 			case trains+countSet(c, "model") > 1:
 				return usage(c, "choose one of --model, --train, --folds and --splits")
-			case !c.Args().Present() || (o.splits != "" && c.NArg() > 1) || (o.splits == "" && o.split > 0):
+			case !o.official.fits(c):
 				return usage(c, "name the labelled clips, or with --splits the one folder of videos")
-			case trains == 0 && countSet(c, append([]string{"samples", "pooling", "augment", "negatives"}, networkFlags...)...) > 0:
+			case trains == 0 && (c.IsSet("negatives") || slices.ContainsFunc(training, func(f cli.Flag) bool { return c.IsSet(f.Names()[0]) })):
 				return usage(c, "a model carries its own recipe; recipe flags go with --train, --folds or --splits")
 			}
 			return o.run(c)
@@ -77,8 +76,11 @@ func (o *evalOptions) run(c *cli.Context) error {
 		}
 		return err
 	}
-	if o.splits != "" {
-		err = o.officialSplits(c, score)
+	if o.official.dir != "" {
+		err = o.official.each(c, &o.inputs, func(name string, split actionrec.Split) error {
+			predictions, err := o.trainAndTest(c, split)
+			return score(name, predictions, err)
+		})
 	} else {
 		predictions, testErr := o.predict(c)
 		err = score("", predictions, testErr)
@@ -116,7 +118,11 @@ func (o *evalOptions) predict(c *cli.Context) (actionrec.Predictions, error) {
 		return actionrec.Evaluate(c.Context, model, clips, o.TrainOptions)
 	}
 	if !o.folds {
-		return o.trainAndTest(c, o.training.Value(), actionrec.Split{Test: clips})
+		training, err := o.inputs.read(o.training.Value(), dataset.Training)
+		if err != nil {
+			return nil, err
+		}
+		return o.trainAndTest(c, actionrec.Split{Train: training, Test: clips})
 	}
 	recipe, err := o.recipe(c, clips)
 	if err != nil {
@@ -129,44 +135,12 @@ func (o *evalOptions) predict(c *cli.Context) (actionrec.Predictions, error) {
 	return v.Predictions, err
 }
 
-func (o *evalOptions) trainAndTest(c *cli.Context, training []string, split actionrec.Split) (_ actionrec.Predictions, err error) {
-	if split.Train, err = o.inputs.read(training, dataset.Training); err != nil {
-		return nil, err
-	}
+func (o *evalOptions) trainAndTest(c *cli.Context, split actionrec.Split) (actionrec.Predictions, error) {
 	recipe, err := o.recipe(c, split.Train)
 	if err != nil {
 		return nil, err
 	}
 	return actionrec.EvaluateSplit(c.Context, recipe, split, o.TrainOptions)
-}
-
-func (o *evalOptions) officialSplits(c *cli.Context, score func(string, actionrec.Predictions, error) error) error {
-	all, err := dataset.FindSplits(o.splits)
-	if err != nil {
-		return err
-	}
-	o.inputs.Root = c.Args().First()
-	unrun := fmt.Errorf("%s: has no split %d", o.splits, o.split)
-	for _, lists := range all {
-		if o.split != 0 && o.split != lists.Number {
-			continue
-		}
-		name := fmt.Sprint("split ", lists.Number)
-		test, err := o.inputs.read(lists.Test, dataset.Testing)
-		if errors.Is(err, dataset.ErrAbsent) && o.inputs.SkipMissing {
-			if note("Leaving out %s: none of its test clips is present.", name); unrun != nil {
-				unrun = err
-			}
-			continue
-		} else if err != nil {
-			return err
-		}
-		predictions, err := o.trainAndTest(c, lists.Train, actionrec.Split{Test: test, Official: true})
-		if unrun = score(name, predictions, err); unrun != nil {
-			return fmt.Errorf("%s: %w", name, unrun)
-		}
-	}
-	return unrun
 }
 
 func printScores(r report.Report) {

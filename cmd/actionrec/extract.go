@@ -47,7 +47,7 @@ func (o *extractOptions) plan(c *cli.Context) (err error) {
 	if o.job.Model, err = loadModel(o.model); err != nil {
 		return err
 	}
-	if o.job.Recipe = o.job.Model.Recipe(); countSet(c, networkFlags...) > 0 {
+	if o.job.Recipe = o.job.Model.Recipe(); countSet(c, networkFlags...) > 0 || c.IsSet("preset") {
 		o.job.Recipe, err = o.choices.Recipe(c.Context, o.Store)
 	} else if c.IsSet("samples") {
 		o.job.Recipe.Samples = o.choices.Samples

@@ -136,7 +136,7 @@ func TestChangesAreRedoneOrRefused(t *testing.T) {
 	}
 	expect("1 written", "extract", "in/a/x.mp4", "-o", "out", "--frames", "none", "--samples", "3", "--force")
 	expect("1 written", "extract", "in/b/x.mp4", "-o", "out", "--frames", "none", "--samples", "3")
-	if matches("out/*/*/*.npy") != 0 || matches("out/x.mp4/*") != 3 || matches("out/x.mp4~*/*") != 3 {
+	if matches("out/*/*/*.npy") != 0 || matches("out/x.mp4/*") != 4 || matches("out/x.mp4~*/*") != 4 {
 		t.Errorf("files %v", slices.Sorted(maps.Keys(results("out"))))
 	}
 }

@@ -2,6 +2,7 @@ package main
 
 import (
 	"fmt"
+	"math"
 	"strings"
 
 	"github.com/urfave/cli/v2"
@@ -23,7 +24,7 @@ func trainCommand() *cli.Command {
 		ArgsUsage: "INPUT... -o FILE",
 		Description: `Two clips a class are enough. Cross-validation keeps a group's clips together: a group is
 the _gNN_ or personNN in a file's name, else its subfolder below the class, else the clip.
-` + inputsHelp + "\nA clip may also be your own features: a .npy file of shape (samples, features).",
+` + inputsHelp + "\nA clip may also be your own features: a .npy file of shape (samples, features), or one vector.",
 		Flags: append([]cli.Flag{
 			&cli.StringFlag{Name: "out", Aliases: []string{"o"}, Usage: "write the model to `FILE`", Destination: &o.output},
 		}, o.flags()...),
@@ -75,8 +76,8 @@ func printReport(model *actionrec.Model, r actionrec.Report) {
 		fmt.Printf(untestedNote, untested)
 	}
 	var shares []string
-	for i, stream := range model.Recipe().Streams {
-		shares = append(shares, fmt.Sprintf("%s %.2f", stream.FileStem(), r.Weights[i]))
+	for i, name := range model.Recipe().Kernels() {
+		shares = append(shares, fmt.Sprintf("%s %.2f", name, r.Weights[i]))
 	}
 	fmt.Println("Stream weights:", strings.Join(shares, ", "))
 	for _, input := range r.Noise {
@@ -84,6 +85,8 @@ func printReport(model *actionrec.Model, r actionrec.Report) {
 	}
 	if r.Rejections == nil {
 		fmt.Println(`"unknown": too few classes or clips for a threshold, so only for videos more like the negative bag than any class`)
+	} else if math.IsNaN(r.Rejections.Unseen) {
+		fmt.Printf("\"unknown\": for %.1f%% of right answers\n", 100*r.Rejections.Right)
 	} else {
 		fmt.Printf("\"unknown\": for %.1f%% of right answers, and %.1f%% of clips whose class was held out\n", 100*r.Rejections.Right, 100*r.Rejections.Unseen)
 	}

@@ -1,4 +1,4 @@
-// Package reference reads, for tests, what scripts/references.py wrote.
+// Package reference reads, for tests, what scripts/references wrote.
 package reference
 
 import (

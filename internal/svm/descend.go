@@ -1,6 +1,7 @@
 package svm
 
 import (
+	"cmp"
 	"math/rand/v2"
 	"slices"
 
@@ -14,38 +15,82 @@ const mostPasses = 1000
 //
 //	max Σ yᵢβᵢ − ½ βᵀQβ,   0 ≤ yᵢβᵢ ≤ c
 //
-// Samples with y = 0 take no part, and still get a score: scores is Qβ.
-// The diagonal of Q must be positive.
-func Descend(q [][]float32, y []int8, c, tolerance float32, random *rand.Rand) (beta, scores []float32, status Status) {
-	beta, scores = make([]float32, len(y)), make([]float32, len(y))
-	var all []int
-	for i := range y {
-		if y[i] != 0 {
-			all = append(all, i)
-		}
-	}
-	active := slices.Clone(all)
-	for ; !status.Converged && status.Steps < mostPasses; status.Steps++ {
-		random.Shuffle(len(active), func(i, j int) { active[i], active[j] = active[j], active[i] })
-		whole, moving, worst := len(active) == len(all), active[:0], float32(0)
-		for _, i := range active {
-			sign := float32(y[i])
-			alpha, shortfall := sign*beta[i], 1-sign*scores[i]
-			if (alpha == 0 && shortfall <= 0) || (alpha == c && shortfall >= 0) {
-				continue // it rests on a bound, and is left out until the rest have settled
+// It writes β, and the scores Qβ, to slices of zeros. Samples with y = 0 take no part,
+// and still get a score. The diagonal of Q must be positive.
+//
+// Most samples never leave β = 0, so each round settles only those that have, and the worst
+// of the rest, on their own block of Q. A row of Q is then read once a round, and not once a step.
+func Descend(beta, scores []float32, q [][]float32, y []int8, c, tolerance float32, random *rand.Rand) (status Status) {
+	violation := func(i int) float32 { return violationOf(float32(y[i]), beta[i], scores[i], c) }
+	var working, outside []int
+	var block []float32
+	for ; status.Steps < mostPasses; status.Steps++ {
+		var worst float32
+		working, outside = working[:0], outside[:0]
+		for i := range y {
+			if y[i] == 0 {
+				continue
 			}
-			moving, worst = append(moving, i), max(worst, shortfall, -shortfall)
-			if max(shortfall, -shortfall) > tolerance {
-				next := sign * min(max(alpha+shortfall/q[i][i], 0), c)
-				vec.Add(scores, next-beta[i], q[i])
-				beta[i] = next
+			if worst = max(worst, violation(i)); beta[i] != 0 && float32(y[i])*beta[i] < c {
+				working = append(working, i)
+			} else if violation(i) > tolerance {
+				outside = append(outside, i)
 			}
 		}
-		active, status.Violation = moving, float64(worst)
-		// Samples that were left out may need to move by now, so settling further would be wasted.
-		if status.Converged = whole && worst <= tolerance; worst <= tolerance || status.Steps%5 == 4 {
-			active = append(active[:0], all...)
+		if status.Converged, status.Violation = worst <= tolerance, float64(worst); status.Converged {
+			break
+		}
+		if room := max(len(working), 256); len(outside) > room {
+			// At the start all are equally bad, and the shuffle then mixes the classes.
+			random.Shuffle(len(outside), func(i, j int) { outside[i], outside[j] = outside[j], outside[i] })
+			slices.SortFunc(outside, func(i, j int) int { return cmp.Or(cmp.Compare(violation(j), violation(i)), cmp.Compare(y[j], y[i])) })
+			outside = outside[:room]
+		}
+		working = append(working, outside...)
+		slices.Sort(working)
+
+		n := len(working)
+		block = slices.Grow(block[:0], n*n)[:n*n]
+		part := vec.Matrix(3, n)
+		for a, i := range working {
+			part[0][a], part[1][a], part[2][a] = float32(y[i]), beta[i], scores[i]
+			row, from := block[a*n:][:n], q[i]
+			for b, j := range working {
+				row[b] = from[j]
+			}
+		}
+		// Settling further would be wasted while others may still have to move.
+		settle(block, part[0], part[1], part[2], c, max(worst/50, tolerance/2), random)
+		for a, i := range working {
+			vec.Add(scores, part[1][a]-beta[i], q[i])
+			beta[i] = part[1][a]
 		}
 	}
-	return beta, scores, status
+	return status
+}
+
+// violationOf is zero for a sample that rests on a bound.
+func violationOf(sign, beta, score, c float32) float32 {
+	alpha, shortfall := sign*beta, 1-sign*score
+	if (alpha == 0 && shortfall <= 0) || (alpha == c && shortfall >= 0) {
+		return 0
+	}
+	return max(shortfall, -shortfall)
+}
+
+func settle(block, signs, beta, scores []float32, c, tolerance float32, random *rand.Rand) {
+	const passes = 200
+	n := len(signs)
+	order := random.Perm(n)
+	for pass, moved := 0, true; moved && pass < passes; pass++ {
+		moved = false
+		random.Shuffle(n, func(i, j int) { order[i], order[j] = order[j], order[i] })
+		for _, i := range order {
+			if sign := signs[i]; violationOf(sign, beta[i], scores[i], c) > tolerance {
+				next := sign * min(max(sign*beta[i]+(1-sign*scores[i])/block[i*n+i], 0), c)
+				vec.Add(scores, next-beta[i], block[i*n:])
+				beta[i], moved = next, true
+			}
+		}
+	}
 }

@@ -1,4 +1,4 @@
-// Package vec gives gonum's float32 routines the signatures of plain slices.
+// Package vec is float32 linear algebra on plain slices: gonum's routines, and vector kernels where those are too slow.
 package vec
 
 import (
@@ -49,4 +49,29 @@ func Mean(vectors [][]float32) []float32 {
 		Add(mean, 1/float32(len(vectors)), x)
 	}
 	return mean
+}
+
+// RootUnit replaces x by its signed square root, at unit length.
+func RootUnit(x []float32) {
+	for i, value := range x {
+		x[i] = float32(math.Copysign(math.Sqrt(math.Abs(float64(value))), float64(value)))
+	}
+	Unit(x)
+}
+
+// Evenly returns n indices below total at even steps, or all of them if there are no more.
+func Evenly(total, n int) []int {
+	indices := make([]int, min(n, total))
+	for i := range indices {
+		indices[i] = (2*i + 1) * total / (2 * len(indices))
+	}
+	return indices
+}
+
+// Spread returns the items that [Evenly] chooses.
+func Spread[T any](items []T, n int) (chosen []T) {
+	for _, i := range Evenly(len(items), n) {
+		chosen = append(chosen, items[i])
+	}
+	return chosen
 }

@@ -1,8 +1,9 @@
-// Command asmgen writes the assembly twins of the kernels in package flow.
+// Command asmgen writes the assembly twins of the kernels in the package that -pkg names.
 // Each kernel is described once, and emitted for AVX2 and for AVX-512.
 package main
 
 import (
+	"flag"
 	"fmt"
 	"math"
 
@@ -11,7 +12,7 @@ import (
 	"github.com/mmcloughlin/avo/reg"
 )
 
-// These mirror package flow; its tests hold the twins equal.
+// These mirror the packages, whose tests hold the twins equal.
 const (
 	maxLanes   = 16
 	texelBytes = 16
@@ -33,22 +34,28 @@ const (
 )
 
 func main() {
+	flag.Parse()
 	ConstraintExpr("amd64")
+	kernels := map[string]func(isa){"flow": isa.flow, "motion": isa.vote, "vec": isa.linearAlgebra}[flag.Lookup("pkg").Value.String()]
 	for _, a := range []isa{{"AVX2", 8}, {"AVX512", 16}} {
-		a.widen()
-		a.resample()
-		a.texels()
-		a.locate()
-		a.bilinear()
-		a.bicubic()
-		a.linearise()
-		a.median(3)
-		a.median(5)
-		a.iterate()
-		a.bracket()
-		a.accumulate()
+		kernels(a)
 	}
 	Generate()
+}
+
+func (a isa) flow() {
+	a.widen()
+	a.resample()
+	a.texels()
+	a.locate()
+	a.bilinear()
+	a.bicubic()
+	a.linearise()
+	a.median(3)
+	a.median(5)
+	a.iterate()
+	a.bracket()
+	a.accumulate()
 }
 
 type (

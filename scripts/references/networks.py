@@ -1,81 +1,16 @@
-"""Writes the values that the tests compare with: OpenCV's flow, LIBSVM's and LIBLINEAR's
-solutions, and PyTorch's features. Every input is generated. Run it from the project's root."""
+"""PyTorch's features."""
 
 import json
 import zlib
-from collections.abc import Callable, Mapping
+from collections.abc import Callable
 from pathlib import Path
 
-import cv2
 import numpy as np
 import timm
 import torch
 import torchvision
+from files import save
 from numpy.typing import NDArray
-from safetensors.numpy import save_file
-from sklearn.svm import SVC, LinearSVC
-
-
-def save(path: str, arrays: Mapping[str, NDArray[np.generic]]) -> None:
-    Path(path).parent.mkdir(exist_ok=True)
-    save_file({name: np.ascontiguousarray(array, np.float32) for name, array in arrays.items()}, path)
-
-
-def flow() -> None:
-    """A disc that moves against a panning background. The default schedule amplifies
-    rounding error, even in OpenCV against itself, so a short one is saved too, to be matched closely."""
-    random = np.random.default_rng(1)
-    background, disc = (cv2.GaussianBlur(random.normal(128, 70, (200, 200)), (0, 0), 2) for _ in range(2))
-    y, x = np.mgrid[:75, :101].astype(np.float32)
-
-    def frame(t: int) -> NDArray[np.uint8]:
-        back = cv2.remap(background, x + 40 - 0.6 * t, y + 40 + 0.3 * t, cv2.INTER_CUBIC)
-        front = cv2.remap(disc, x + 40 + 0.8 * t, y + 40 - 0.6 * t, cv2.INTER_CUBIC)
-        inside = np.hypot(x - 50 + 0.8 * t, y - 35 - 0.6 * t) < 18
-        return np.array(np.where(inside, front, back).clip(0, 255), np.uint8)
-
-    arrays = {"from": frame(0), "to": frame(1)}
-    for name, settings in (("default", {}), ("short", {"warps": 1, "outerIterations": 2, "innnerIterations": 5})):
-        field = cv2.optflow.DualTVL1OpticalFlow_create(**settings).calc(frame(0), frame(1), None)
-        arrays |= {f"{name} x": field[..., 0], f"{name} y": field[..., 1]}
-    save("flow/testdata/opencv.safetensors", arrays)
-
-
-def pooling() -> None:
-    random = np.random.default_rng(2)
-    # Fewer dimensions than samples, so that some margins are violated.
-    bag, negatives = random.normal(1.4, 1, (25, 20)), random.normal(1, 1, (50, 20))
-    arrays = {"bag": bag, "negatives": negatives}
-    mean = bag.mean(axis=0)
-    points = (np.vstack([bag, negatives]) - mean) / np.sqrt(((bag - mean) ** 2).sum(axis=1).mean())
-    for c in (0.01, 1, 10, 10000):
-        svm = SVC(C=c, kernel="linear", tol=1e-8).fit(points, [1] * 25 + [-1] * 50)
-        plane = np.append(svm.coef_, svm.intercept_)
-        arrays[f"C={c}"] = plane / np.linalg.norm(plane)
-    save("pooling/testdata/libsvm.safetensors", arrays)
-
-
-def classify() -> None:
-    random = np.random.default_rng(3)
-    labels = np.arange(80) % 4
-    streams = [random.normal(0, 0.5, (4, n))[labels] + random.normal(5, s, (80, n)) for n, s in ((12, 1.0), (30, 2.0))]
-    centred = [x - x[:60].mean(axis=0) for x in streams]
-    joined = np.hstack(
-        [x * np.sqrt(w / (x[:60] ** 2).sum(axis=1).mean()) for x, w in zip(centred, (0.75, 0.25), strict=True)]
-    )
-    svm = LinearSVC(C=3, loss="hinge", tol=1e-8, max_iter=10**6, random_state=0).fit(joined[:60], labels[:60])
-    arrays = {"first": streams[0], "second": streams[1], "scores": svm.decision_function(joined)}
-    save("classify/testdata/liblinear.safetensors", arrays)
-
-
-def npy_files() -> None:
-    folder, bag = Path("internal/npy/testdata"), np.arange(6).reshape(2, 3) / 2
-    for name, array in {
-        "f2": bag.astype("<f2"),
-        "f4": bag.astype("<f4"),
-        "fortran": np.asfortranarray(bag, ">f8"),
-    }.items():
-        np.save(folder / f"{name}.npy", array)
 
 
 def seeded(name: str, shape: list[int]) -> torch.Tensor:
@@ -113,6 +48,7 @@ def narrow_vgg() -> torch.nn.Module:
 
 
 def networks() -> None:
+    torch.set_grad_enabled(False)
     ten_channels = torchvision.models.resnet18()
     ten_channels.conv1 = torch.nn.Conv2d(10, 64, 7, 2, 3, bias=False)
     random = {
@@ -148,10 +84,3 @@ def networks() -> None:
     save("models/testdata/pytorch.safetensors", arrays)
 
 
-if __name__ == "__main__":
-    flow()
-    pooling()
-    classify()
-    npy_files()
-    with torch.no_grad():
-        networks()

@@ -1,4 +1,4 @@
-module actionrec/flow/internal/asmgen
+module actionrec/internal/asmgen
 
 go 1.26.0
 

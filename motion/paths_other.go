@@ -1,0 +1,5 @@
+//go:build !amd64
+
+package motion
+
+func supported() []voter { return []voter{vote} }
