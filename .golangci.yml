@@ -15,6 +15,8 @@ linters:
         - (*os.File).Close
         - (io.Closer).Close
         - (*gocv.io/x/gocv.Mat).Close
+        - (*gocv.io/x/gocv.ORB).Close
+        - (*gocv.io/x/gocv.BFMatcher).Close
         - (*gocv.io/x/gocv.VideoCapture).Close
         - (*github.com/google/renameio/v2.PendingFile).Cleanup
         - (*github.com/yalue/onnxruntime_go.SessionOptions).Destroy

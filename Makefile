@@ -31,7 +31,7 @@ export ACTIONREC_DATA := $(abspath $(DATA))
 
 ASSEMBLY := ./flow ./motion ./internal/vec
 
-.PHONY: build run test lint generate bench bench-flow bench-speed bench-bulk bench-accuracy bundled vocabularies ranges references env
+.PHONY: build run test lint generate bench bench-flow bench-speed bench-streams bench-bulk bench-learning bench-labels bench-accuracy bench-ablation bundled vocabularies ranges references env
 
 build: $(NATIVE)/.ready
 	@go build -o bin/actionrec ./cmd/actionrec
@@ -44,7 +44,7 @@ run: build
 	@bin/actionrec classify -- "$${ACTIONREC_VIDEO/#\~\//$$HOME/}"
 
 test: build
-	bin/actionrec models pull
+	bin/actionrec models pull resnet18 resnet50 xclip
 	CGO_ENABLED=0 GOARCH=arm64 go build ./flow ./motion ./pooling ./classify ./models
 	go test -tags=$(TAGS),matprofile ./...
 
@@ -63,15 +63,24 @@ generate:
 
 # Timings need an idle machine, so the benchmarks never run side by side.
 .NOTPARALLEL:
-bench: bench-flow bench-speed bench-bulk bench-accuracy
+bench: bench-flow bench-speed bench-streams bench-bulk bench-learning bench-labels bench-accuracy bench-ablation
 
 bench-flow: $(PEER)/.ready
 	CGO_ENABLED=0 go build -o bin/solve ./bench/solve
 	$(PEER_PYTHON) bench/flow.py bin/solve "$$ACTIONREC_DATA"
 
 bench-speed: build $(PEER)/.ready
-	go test -run '^$$' -bench SVMP ./pooling
 	$(PEER_PYTHON) bench/speed.py bin/actionrec "$$ACTIONREC_DATA"
+
+bench-streams: build $(PEER)/.ready
+	$(PEER_PYTHON) bench/streams.py bin/actionrec "$$ACTIONREC_DATA"
+
+bench-learning: build $(PEER)/.ready
+	go build -o bin/learn ./bench/learn
+	$(PEER_PYTHON) bench/learning.py bin/actionrec bin/learn "$$ACTIONREC_DATA"
+
+bench-labels: build $(PEER)/.ready
+	$(PEER_PYTHON) bench/labels.py bin/actionrec "$$ACTIONREC_DATA"
 
 bench-bulk: build $(PEER)/.ready
 	$(PEER_PYTHON) bench/bulk.py bin/actionrec "$$ACTIONREC_DATA"
@@ -79,9 +88,14 @@ bench-bulk: build $(PEER)/.ready
 bench-accuracy: $(NATIVE)/.ready
 	go run ./bench/accuracy "$$ACTIONREC_DATA"
 
+NEGATIVES = --negatives "$$ACTIONREC_DATA/other" --negatives "$$ACTIONREC_DATA/formats"
+
+bench-ablation: build
+	bin/actionrec ablate "$$ACTIONREC_DATA/ucf20" --splits "$$ACTIONREC_DATA/splits/ucf101" --skip-missing $(NEGATIVES) -o bin/ablation/ucf20
+	bin/actionrec ablate "$$ACTIONREC_DATA/kth2" $(NEGATIVES) -o bin/ablation/kth2
+
 bundled: build
-	bin/actionrec train "$$ACTIONREC_DATA/ucf20" -o models/ucf20.model \
-		--negatives "$$ACTIONREC_DATA/other" --negatives "$$ACTIONREC_DATA/formats"
+	bin/actionrec train "$$ACTIONREC_DATA/ucf20" $(NEGATIVES) -o models/ucf20.model
 
 # Groups 22 to 25 are in no official test set.
 vocabularies: $(NATIVE)/.ready

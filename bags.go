@@ -54,7 +54,7 @@ func (e *Extractor) readBag(path string) (*Features, error) {
 		err = fmt.Errorf("its features have %d values, and the others %d; the shape must be (samples, features)", len(bag[0]), length)
 	case len(bag) > 1 && e.recipe.Pooling.Method == pooling.None:
 		err = fmt.Errorf("it holds %d vectors, and with no pooling a file must hold one", len(bag))
-	case slices.ContainsFunc(bag, func(feature []float32) bool { return !finite(feature) }):
+	case slices.ContainsFunc(bag, func(feature []float32) bool { return !vec.Finite(feature) }):
 		err = errors.New("it holds values that are not finite")
 	default:
 		return &Features{Bags: [][][]float32{vec.Spread(bag, e.recipe.Samples)}}, nil

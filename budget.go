@@ -16,6 +16,7 @@ type budget chan *worker
 type worker struct {
 	stacking, tracking keptSolver
 	images             [2]cnn.Image
+	window             cnn.Image
 }
 
 // threadCount takes 0 to mean every core, and never exceeds that.

@@ -51,22 +51,28 @@ func (e *Extractor) describe(ctx context.Context, clip Clip, sampling decode.Pla
 		x.loaded = append(x.loaded, sync.OnceValue(func() error { return net.load(ctx) }))
 	}
 	var watch stillness
-	stacks, histograms := newStacker(&e.recipe.Flow, e.budget), e.newHistograms(sinks)
+	stacks, histograms, windows := newStacker(&e.recipe.Flow, e.budget), e.newHistograms(sinks), x.newWindows(use)
 	err = e.budget.fanOut(ctx, e.decoder, clip, e.plan(sampling), share, func(sample decode.Sample) task {
 		watch.see(sample)
 		var stack func() ([]flow.Pair, error)
 		if sample.Stack != nil {
 			stack = sync.OnceValues(stacks.claim(sample.Stack))
 		}
+		frames := x.framesOf(sample)
+		window := windows.gather(frames)
 		return func(ctx context.Context) (func() error, error) {
 			var streams errgroup.Group
-			features, collect := x.startNets(ctx, &streams, sample, stack), histograms.start(&streams, stack)
+			features, collect := x.startNets(ctx, &streams, frames, stack), histograms.start(&streams, stack)
+			bags, err := windows.run(ctx, window)
 			return func() error {
 				collect()
-				return use(sample.Time, features)
-			}, streams.Wait()
+				return windows.pass(waitingSample{sample.Time, features}, bags)
+			}, cmp.Or(streams.Wait(), err)
 		}
 	})
+	if err == nil {
+		err = windows.finish(ctx)
+	}
 	if err != nil {
 		return false, err
 	}
@@ -74,20 +80,28 @@ func (e *Extractor) describe(ctx context.Context, clip Clip, sampling decode.Pla
 	return watch.still(), e.track(ctx, clip, sampling.Mirror, share, sinks)
 }
 
-// startNets returns features that are whole once the group is done.
-func (x *extraction) startNets(ctx context.Context, group *errgroup.Group, sample decode.Sample, stack func() ([]flow.Pair, error)) [][]float32 {
-	features, frames := make([][]float32, len(x.recipe.Streams)), sample.Colour
+// framesOf returns each network's frame, or nil for one that reads flow.
+func (x *extraction) framesOf(sample decode.Sample) []*decode.RGB {
+	frames, colour := make([]*decode.RGB, len(x.nets)), sample.Colour
 	for i, net := range x.nets {
-		var m moment
 		if !net.stream.readsFlow() {
-			m.frame, frames = frames[0], frames[1:]
+			frames[i], colour = colour[0], colour[1:]
 		}
+	}
+	return frames
+}
+
+// startNets returns features that are whole once the group is done. A network that waits for a window is only loaded.
+func (x *extraction) startNets(ctx context.Context, group *errgroup.Group, frames []*decode.RGB, stack func() ([]flow.Pair, error)) [][]float32 {
+	features := make([][]float32, len(x.recipe.Streams))
+	for i, net := range x.nets {
+		m := moment{frame: frames[i]}
 		group.Go(func() (err error) {
 			// Flow comes before the wait for the network, since later stacks need its pairs whatever happens.
 			if m.frame == nil {
 				m.stack, err = stack()
 			}
-			if err = cmp.Or(err, x.loaded[i]()); err != nil {
+			if err = cmp.Or(err, x.loaded[i]()); err != nil || net.stream.Network.Window > 0 {
 				return err
 			}
 			layers, err := net.run(ctx, &x.recipe.Flow, m)

@@ -20,8 +20,9 @@ type task func(context.Context) (inOrder func() error, err error)
 // threads bounds the decoder's, and how far it may run ahead.
 func (b budget) fanOut(ctx context.Context, decoder decode.Decoder, clip Clip, plan decode.Plan, share int, prepare func(decode.Sample) task) error {
 	tasks, ctx := errgroup.WithContext(ctx)
-	ahead, previous := make(chan struct{}, 2*share+4), make(chan struct{})
+	ahead, previous := make(chan struct{}, (2+plan.Multiple)*share+4), make(chan struct{})
 	close(previous)
+	broken := false // once a sample has failed, those after it no longer follow on
 	w := <-b
 	err := decoder(ctx, clip.source(), plan, share, func(sample decode.Sample) error {
 		select {
@@ -37,10 +38,11 @@ func (b budget) fanOut(ctx context.Context, decoder decode.Decoder, clip Clip, p
 			defer func() { <-ahead }()
 			defer close(done)
 			inOrder, err := work(ctx)
-			if <-before; err != nil || inOrder == nil {
-				return err
+			if <-before; err == nil && inOrder != nil && !broken {
+				err = inOrder()
 			}
-			return inOrder()
+			broken = broken || err != nil
+			return err
 		})
 		return ctx.Err()
 	})

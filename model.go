@@ -36,7 +36,7 @@ type modelContent struct {
 // streamContent describes normalised features.
 type streamContent struct {
 	Statistics pooling.Statistics
-	Negatives  [][]float32
+	Negatives  vec.Rows
 	// Samples scores single samples, where their scores are pooled.
 	Samples *classify.Classifier `json:",omitzero"`
 }
@@ -90,16 +90,17 @@ func (m *Model) Classify(features *Features) (Result, error) {
 		last = c.Refined.Classifier
 	}
 
-	r := Result{Top: rank(c.Classes, last.Probabilities(decision.Scores))}
+	return resultOf(rank(c.Classes, last.Probabilities(decision.Scores)), features.Still, !m.rejects(first, means(bags))), nil
+}
+
+func resultOf(top []Guess, still, familiar bool) Result {
 	switch {
-	case features.Still:
-		r.Label, r.Doubt = Unknown, Still
-	case m.rejects(first, means(bags)):
-		r.Label, r.Doubt = Unknown, Unfamiliar
-	default:
-		r.Label = r.Top[0].Label
+	case still:
+		return Result{Unknown, Still, top}
+	case !familiar:
+		return Result{Unknown, Unfamiliar, top}
 	}
-	return r, nil
+	return Result{Label: top[0].Label, Top: top}
 }
 
 // decide returns the same decision twice, unless algorithm 2 refines the first.

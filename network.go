@@ -4,12 +4,11 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"math"
 	"reflect"
-	"slices"
 	"sync"
 
 	"actionrec/cnn"
+	"actionrec/internal/vec"
 	"actionrec/models"
 )
 
@@ -52,13 +51,22 @@ func (n *lazyNet) open(ctx context.Context) error {
 	return nil
 }
 
-// run needs the network loaded.
-func (n *lazyNet) run(ctx context.Context, f *FlowRecipe, m moment) (layers [][]float32, err error) {
+// run needs the network loaded. With several moments, each layer holds their features one after another.
+func (n *lazyNet) run(ctx context.Context, f *FlowRecipe, moments ...moment) (layers [][]float32, err error) {
 	err = n.budget.do(func(w *worker) error {
 		if err := ctx.Err(); err != nil {
 			return err
 		}
-		layers, err = runLayers(n.net, n.stream.input(w, f, m))
+		input := n.stream.input(w, f, moments[0])
+		if len(moments) > 1 {
+			w.window.Reshape(input.Channels, input.Height, input.Width)
+			copy(w.window.Values, input.Values)
+			for _, m := range moments[1:] {
+				w.window.Values = append(w.window.Values, n.stream.input(w, f, m).Values...)
+			}
+			input = &w.window
+		}
+		layers, err = runLayers(n.net, input)
 		if err != nil {
 			return fmt.Errorf("network %s: %w", n.stream.Network.Name, err)
 		}
@@ -87,15 +95,11 @@ func runLayers(net *cnn.Net, input *cnn.Image) ([][]float32, error) {
 		if len(values) == 0 || len(values) > MaxFeatures {
 			return nil, fmt.Errorf("a layer has %d values, and must have 1 to %d", len(values), MaxFeatures)
 		}
-		if !finite(values) {
+		if !vec.Finite(values) {
 			return nil, errors.New("a layer holds values that are not finite")
 		}
 	}
 	return layers, nil
-}
-
-func finite(values []float32) bool {
-	return !slices.ContainsFunc(values, func(v float32) bool { return !(max(v, -v) <= math.MaxFloat32) })
 }
 
 func (n *lazyNet) close() {

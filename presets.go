@@ -7,10 +7,13 @@ import (
 	"slices"
 	"strings"
 
+	"actionrec/models"
 	"actionrec/pooling"
 )
 
 var presets = map[string]Choices{
+	"quick":    {Flow: NoStream, Motion: string(Histograms), Samples: 8},
+	"accurate": {Frames: models.XCLIP, Flow: NoStream, Motion: string(Histograms)},
 	"paper": {
 		Frames: "vgg16:fc6,pool5", Flow: "vgg16:fc6,pool5", Motion: NoStream, CentreCrop: true, FlowPreset: "opencv", PaperStack: true,
 		Pooling: "svmp+nsvmp", PoolingC: pooling.Paper().C, Eta: pooling.Paper().Eta, Classifier: ClassifierRecipe{EqualWeights: true}, NoGraph: true,

@@ -128,6 +128,8 @@ func (s Stream) validate(f FlowRecipe) error {
 		return fmt.Errorf("network %s has no layer %q: choose %s", n.Name, s.Layer, strings.Join(n.Layers, ", "))
 	case n.Channels != kind.channels(f):
 		return fmt.Errorf("network %s takes %d channels, but the input %s has %d", n.Name, n.Channels, s.Input, kind.channels(f))
+	case n.Window > 0 && kind.readsFlow:
+		return fmt.Errorf("network %s reads frames only", n.Name)
 	case s.Crop < 0 || s.Crop > size.ShortSide:
 		return errors.New("a crop needs frames sized by a shorter side that is at least as long")
 	case s.Ranges != nil && n.Format != models.Safetensors:

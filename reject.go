@@ -31,7 +31,7 @@ var cueImportance = cues{1, 0.4, -0.3, 0.4}
 
 // A rejection decides when a video is unknown.
 type rejection struct {
-	Centroids [][][]float32 // mean features, by class and then by stream
+	Centroids []vec.Rows // mean features, by class and then by stream
 	// A video is unknown when its cues, so weighted, add up to less than the
 	// threshold. Weights are nil where there were too few classes or clips to set one.
 	Weights   *cues
@@ -78,7 +78,7 @@ func (m *Model) rejects(decision classify.Decision, meanFeatures [][]float32) bo
 			likeNegatives += nearest
 		}
 	}
-	return !slices.ContainsFunc(r.Centroids, func(class [][]float32) bool {
+	return !slices.ContainsFunc(r.Centroids, func(class vec.Rows) bool {
 		networks, _ := m.likeness(meanFeatures, class)
 		return networks >= likeNegatives
 	})

@@ -92,7 +92,7 @@ func TestWhereNegativesComeFrom(t *testing.T) {
 	bundled := must(Bundled()).content.Streams
 	e := newExtractor(t, quick(t, Choices{PaperStack: true}), Options{})
 	bag := must(e.Negatives(t.Context(), nil))
-	if !reflect.DeepEqual(bag.bags[0], bundled[0].Negatives) || !slices.Equal(bag.Noise, []Input{FlowSummary}) || len(bag.bags[1]) != usualNegatives {
+	if !reflect.DeepEqual(vec.Rows(bag.bags[0]), bundled[0].Negatives) || !slices.Equal(bag.Noise, []Input{FlowSummary}) || len(bag.bags[1]) != usualNegatives {
 		t.Errorf("only the changed stream should get noise: %v", bag.Noise)
 	}
 	if !reflect.DeepEqual(bag, must(e.Negatives(t.Context(), nil))) {

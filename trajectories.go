@@ -46,7 +46,7 @@ func (e *Extractor) follow(ctx context.Context, clip Clip, s Stream, mirror bool
 		}
 		from, to := last, track.NewFrame(sample.Stack[1].Gray)
 		last, reached = to, sample.Stack[1].Time
-		return func(ctx context.Context) (func() error, error) {
+		return func(context.Context) (func() error, error) {
 			var step *track.Step
 			err := e.budget.do(func(w *worker) error {
 				solver, err := w.tracking.get(s.Solver, from.Rect.Size())
@@ -57,10 +57,6 @@ func (e *Extractor) follow(ctx context.Context, clip Clip, s Stream, mirror bool
 			})
 			return func() error {
 				return e.budget.do(func(*worker) error {
-					// After an earlier step has failed, this one does not follow on.
-					if err := ctx.Err(); err != nil {
-						return err
-					}
 					descriptors := tracker.Advance(step)
 					for _, add := range sinks {
 						add(descriptors)

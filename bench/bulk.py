@@ -32,7 +32,8 @@ def cpu_seconds() -> float:
     return times.children_user + times.children_system
 
 
-def watch(name: str, *command: str | Path) -> float:
+def observe(*command: str | Path) -> tuple[float, float, float]:
+    """Returns the seconds, the share of the cores that was busy, and the peak megabytes."""
     start, cpu, peak = time.perf_counter(), cpu_seconds(), 0.0
     with subprocess.Popen(command, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL) as process:
         # Looking more often would itself take a share of the cores.
@@ -43,7 +44,12 @@ def watch(name: str, *command: str | Path) -> float:
     if process.returncode != 0:
         raise SystemExit(f"{command} failed")
     seconds = time.perf_counter() - start
-    print(f"| {name} | {seconds:.1f} | {(cpu_seconds() - cpu) / seconds / CORES:.0%} | {peak:.0f} |", flush=True)
+    return seconds, (cpu_seconds() - cpu) / seconds / CORES, peak
+
+
+def watch(name: str, *command: str | Path) -> float:
+    seconds, busy, peak = observe(*command)
+    print(f"| {name} | {seconds:.1f} | {busy:.0%} | {peak:.0f} |", flush=True)
     return seconds
 
 

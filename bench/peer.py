@@ -16,6 +16,7 @@ import numpy as np
 import torch
 import torchvision
 from numpy.typing import NDArray
+from peer_histograms import histograms
 from safetensors.torch import load_file
 from sklearn.svm import SVC
 
@@ -31,7 +32,7 @@ def read_frames(video: str, area: int) -> list[NDArray[np.uint8]]:
     return frames
 
 
-def flow_summaries(frames: list[NDArray[np.uint8]], centres: list[int], recipe: dict[str, Any]) -> Floats:
+def flow_stacks(frames: list[NDArray[np.uint8]], centres: list[int], recipe: dict[str, Any]) -> Floats:
     pairs, bound = recipe["Pairs"], recipe["Stacking"]["Bound"]
     starts = [min(max(centre - pairs // 2, 0), len(frames) - 1 - pairs) for centre in centres]
 
@@ -46,9 +47,12 @@ def flow_summaries(frames: list[NDArray[np.uint8]], centres: list[int], recipe: 
     cv2.setNumThreads(1)
     with ThreadPoolExecutor(len(os.sched_getaffinity(0))) as pool:
         fields = dict(zip(needed, pool.map(solve, needed), strict=True))
-    stacks = np.array([[fields[start + i] for i in range(pairs)] for start in starts])
-    summaries: Floats = np.concatenate([stacks, np.linalg.norm(stacks, axis=-1, keepdims=True)], axis=-1).mean(axis=1)
-    return summaries
+    return np.array([[fields[start + i] for i in range(pairs)] for start in starts])
+
+
+def rows(stored: bytes) -> Floats:
+    """Reads vectors of one length, each of which follows its length."""
+    return np.frombuffer(stored, "<f4").reshape(-1, int.from_bytes(stored[:4], "little") + 1)[:, 1:]
 
 
 def load_network(stream: dict[str, Any], weights: str) -> torch.nn.Module:
@@ -67,7 +71,7 @@ def features(network: torch.nn.Module, images: Floats) -> Floats:
 
 
 def svm_pool(bag: Floats, trained: dict[str, Any], c: float) -> Floats:
-    statistics, negatives = trained["Statistics"], np.array(trained["Negatives"])
+    statistics, negatives = trained["Statistics"], rows(trained["Negatives"])
     points = (np.vstack([bag, negatives]) - statistics["Mean"]) / statistics["Scale"]
     svm = SVC(C=c, kernel="linear").fit(points, [1] * len(bag) + [-1] * len(negatives))
     plane: Floats = np.append(svm.coef_, svm.intercept_)
@@ -76,18 +80,19 @@ def svm_pool(bag: Floats, trained: dict[str, Any], c: float) -> Floats:
 
 def classify(model: dict[str, Any], networks: list[torch.nn.Module], video: str) -> str:
     recipe, classifier = model["Recipe"], model["Classifier"]
-    frames_stream, flow_stream = recipe["Streams"]
+    frames_stream, flow_stream, motion_stream = recipe["Streams"]
     frames = read_frames(video, frames_stream["Size"]["Area"])
     centres = [int((i + 0.5) / recipe["Samples"] * len(frames)) for i in range(recipe["Samples"])]
     mean, std = (np.array(frames_stream["Network"][key], np.float32) for key in ("Mean", "Std"))
     colour = (np.array([frames[i][..., ::-1] for i in centres], np.float32) - mean) / std
-    motion = flow_stream["Gain"] * flow_summaries(frames, centres, recipe["Flow"])
+    stacks = flow_stacks(frames, centres, recipe["Flow"])
+    summaries = np.concatenate([stacks, np.linalg.norm(stacks, axis=-1, keepdims=True)], axis=-1).mean(axis=1)
 
-    scores = np.array(classifier["Biases"])
+    scores = classifier["Biases"] + rows(classifier["Planes"][2]) @ histograms(stacks, motion_stream)
     for network, images, trained, planes in zip(
-        networks, (colour, motion), model["Streams"], classifier["Planes"], strict=True
+        networks, (colour, flow_stream["Gain"] * summaries), model["Streams"], classifier["Planes"], strict=False
     ):
-        scores += np.array(planes) @ svm_pool(features(network, images), trained, recipe["Pooling"]["C"])
+        scores += rows(planes) @ svm_pool(features(network, images), trained, recipe["Pooling"]["C"])
     return str(model["Classes"][scores.argmax()])
 
 

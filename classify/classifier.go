@@ -15,8 +15,8 @@ import (
 
 // A Classifier is a trained model. Only a kernel that is not linear keeps the training samples.
 type Classifier struct {
-	Planes [][][]float32 // by stream, then by output: a class, or a pair of them
-	Biases []float32     // by output
+	Planes []vec.Rows // by stream, then by output: a class, or a pair of them
+	Biases []float32  // by output
 	Scheme Scheme
 	// Supports are by stream, and nil for a linear one. With one, the plane and the mean are of the kernel's row.
 	Supports []*Support
@@ -85,7 +85,7 @@ func (c *Classifier) Decide(descriptors [][]float32) Decision {
 func Averaging(streams, classes int) *Classifier {
 	share := 1 / float64(streams)
 	return &Classifier{
-		Planes: slices.Repeat([][][]float32{affine(vec.Matrix(classes, classes), 0, float32(share))}, streams), Biases: make([]float32, classes),
+		Planes: slices.Repeat([]vec.Rows{affine(vec.Matrix(classes, classes), 0, float32(share))}, streams), Biases: make([]float32, classes),
 		// With no factor, the lead is the best score's alone.
 		Means: vec.Matrix(streams, classes), Factors: make([]float32, streams), Weights: slices.Repeat([]float64{share}, streams),
 		Sharpness: defaultSharpness,

@@ -32,7 +32,7 @@ func (k Kernel) takes(length int) bool {
 // A Support is what a kernel that is not linear keeps of the training set.
 type Support struct {
 	Kernel
-	Points [][]float32
+	Points vec.Rows
 	Rates  []float32 // for each part, what its distance is multiplied by
 }
 

@@ -59,9 +59,9 @@ func newOptions() (*ort.SessionOptions, error) {
 	return options, nil
 }
 
-// Run returns each output for one image, flattened.
+// Run returns each output, flattened, for one image or for several whose values follow one another.
 func (n *Net) Run(image *Image) ([][]float32, error) {
-	input, err := ort.NewTensor(ort.NewShape(1, int64(image.Channels), int64(image.Height), int64(image.Width)), image.Values)
+	input, err := ort.NewTensor(ort.NewShape(int64(len(image.Values)/(image.Channels*image.Height*image.Width)), int64(image.Channels), int64(image.Height), int64(image.Width)), image.Values)
 	if err != nil {
 		return nil, err
 	}

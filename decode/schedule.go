@@ -11,6 +11,8 @@ type Plan struct {
 	Samples    int
 	Rate       float64 // samples a second
 	EveryFrame bool
+	// Multiple, with a Rate, rounds the number of samples to a multiple of itself, and spreads them evenly.
+	Multiple int
 
 	Colour []Size // each sample's frame comes in all of these sizes
 	Mirror bool
@@ -40,7 +42,10 @@ func (v *Video) schedule(plan Plan) schedule {
 	s.pairs = min(max(int(math.Round(float64(plan.Pairs)*plan.Interval/pair)), 1), plan.Pairs)
 	s.stack, s.pauses = float64(s.pairs)*pair, v.timeline.pauses
 	duration := s.last - s.first + v.interval
-	if s.step = duration / float64(max(s.count, 1)); plan.Rate > 0 {
+	if plan.Multiple > 0 {
+		s.count = plan.Multiple * max(int(math.Round(duration*plan.Rate/float64(plan.Multiple))), 1)
+	}
+	if s.step = duration / float64(max(s.count, 1)); plan.Rate > 0 && plan.Multiple == 0 {
 		s.count, s.step = max(int(duration*plan.Rate+1e-6), 1), min(1/plan.Rate, duration)
 	}
 	return s

@@ -15,6 +15,11 @@ var Bundled string
 //go:embed vocabularies
 var Vocabularies embed.FS
 
+// Kinetics400 holds the names of that data set's classes, one a line (Kay et al., 2017; Google, CC BY 4.0).
+//
+//go:embed kinetics400.txt
+var Kinetics400 string
+
 //go:embed ranges.json
 var measuredRanges []byte
 

@@ -18,6 +18,7 @@ type builder struct {
 	ranges      Ranges
 	wanted      []string
 	activations []string
+	unnamed     int // tensors so far
 	err         error
 }
 
@@ -33,11 +34,14 @@ type value struct {
 // It returns the activations that an 8-bit graph of those layers needs ranges for.
 func build(out io.Writer, w *weights, channels int, layers []string, ranges Ranges) ([]string, error) {
 	b := &builder{weights: w, out: onnx.Begin(out, GraphInput, channels), ranges: ranges, wanted: slices.Clone(layers)}
-	input := b.activation(value{name: b.out.Node("Identity", "pixels", []string{GraphInput}), channels: channels, limits: InputActivation})
-	if w.resnet {
-		b.resnet(input)
-	} else {
-		b.vgg(input)
+	input := value{name: b.out.Node("Identity", "pixels", []string{GraphInput}), channels: channels, limits: InputActivation}
+	switch w.family {
+	case resnetFamily:
+		b.resnet(b.activation(input))
+	case vggFamily:
+		b.vgg(b.activation(input))
+	case xclipFamily:
+		b.xclip(input)
 	}
 	if !b.done() {
 		b.fail("it has no layer %s", strings.Join(b.wanted, " or "))

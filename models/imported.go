@@ -30,9 +30,12 @@ func Describe(file []byte) (Network, error) {
 	if err != nil {
 		return n, err
 	}
+	if w.family == xclipFamily {
+		return n, fmt.Errorf("it is an X-CLIP, of which only the built-in one, %s, can be used", XCLIP)
+	}
 	n.Format, n.Input = Safetensors, GraphInput
 	first := "conv1"
-	if n.Layers = resnetLayers(); !w.resnet {
+	if n.Layers = resnetLayers(); w.family == vggFamily {
 		first, n.Layers, n.Width, n.Height = "features.0", vggLayers(), vggSide, vggSide
 	} else if !w.has("fc.weight") {
 		n.Layers = n.Layers[:1] // fine-tuned networks often keep their head elsewhere
@@ -51,6 +54,9 @@ const recordSuffix = ".json"
 func (s Store) Add(n Network, file []byte) error {
 	if err := n.Validate(); err != nil {
 		return err
+	}
+	if _, listed := Listed(n.Name); listed {
+		return fmt.Errorf("network %q: that name is built-in", n.Name)
 	}
 	path, err := s.Path(n)
 	if err != nil {

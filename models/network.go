@@ -34,6 +34,8 @@ type Network struct {
 	// Both have one number for all channels, or one for each.
 	Mean, Std []float32
 	BGR       bool `json:",omitempty"`
+	// Window, if not zero, is how many consecutive samples the network takes at once.
+	Window int `json:",omitempty"`
 }
 
 // A Listing is a network that can be downloaded.
@@ -58,12 +60,15 @@ func ImageNetStd() []float32 { return []float32{58.395, 57.12, 57.375} }
 
 // Catalogue lists the networks that can be downloaded.
 func Catalogue() []Listing {
+	xclip := listing(XCLIP, "microsoft/xclip-base-patch32", 786, "abf286e8cdd0612761c3e42d3a55eca998382dfa67a04a0f3fdcdfa4f150cdbb", []string{XCLIPFrames, XCLIPVideo, XCLIPPatches}, xclipSide)
+	xclip.Window = XCLIPWindow
 	return []Listing{
 		listing("resnet18", "timm/resnet18.a1_in1k", 47, "80c49dee3da4822c009c5a7fe591e9223c5a2cfcf95a4067ca4dfb5a7b89c612", resnetLayers(), 0),
 		listing("resnet50", "timm/resnet50.tv_in1k", 102, "5d061a3c593d795bfe682d9b152bafbcf550579873492def3515b46db1189888", resnetLayers(), 0),
 		// No digest is known for this one. Store.Find takes that of the first download.
 		listing("resnet152", "timm/resnet152.tv_in1k", 241, "", resnetLayers(), 0),
 		listing("vgg16", "timm/vgg16.tv_in1k", 553, "57b026918159a6bf9faf8405c3a551903768e7138989d9c6224a14227203fad8", vggLayers(), vggSide),
+		xclip,
 	}
 }
 
@@ -90,16 +95,18 @@ const (
 
 // Validate reports a description that cannot be run.
 func (n Network) Validate() error {
-	_, listed := Listed(n.Name)
+	builtIn, listed := Listed(n.Name)
 	fits := func(values []float32) bool { return len(values) == 1 || len(values) == n.Channels }
 	var err error
 	switch {
 	case !validName.MatchString(n.Name):
 		err = errors.New("a name is at most 64 letters, digits, dots, dashes and underscores, and starts with a letter or digit")
-	case n.Imported && (listed || n.Name == "none"):
+	case n.Imported && n.Name == "none":
 		err = errors.New("that name is built-in")
 	case !n.Imported && !listed:
 		err = errors.New("this release has no such network")
+	case (n.Imported && n.Window != 0) || (!n.Imported && n.Window != builtIn.Window):
+		err = errors.New("its window is not valid")
 	case !validDigest.MatchString(n.Digest) || (n.Format != Safetensors && n.Format != ONNX):
 		err = errors.New("its digest or format is not valid")
 	case len(n.Layers) == 0:

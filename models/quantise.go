@@ -10,6 +10,7 @@ import (
 )
 
 // Ranges are the least and greatest values that an 8-bit graph keeps of each activation.
+// A transformer finds its own on every run, so its ranges are empty, and not nil.
 type Ranges map[string][2]float32
 
 // InputActivation names the input's range. Without it, the first layer stays in float.

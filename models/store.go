@@ -1,21 +1,17 @@
 package models
 
 import (
-	"bytes"
 	"cmp"
 	"context"
 	"crypto/sha256"
-	"encoding/json"
 	"errors"
 	"fmt"
-	"hash/crc32"
 	"io"
 	"io/fs"
 	"os"
 	"path/filepath"
 	"sync"
 
-	"actionrec/internal/atomicfile"
 	"actionrec/internal/env"
 	"actionrec/internal/fetch"
 	"actionrec/internal/onnx"
@@ -26,17 +22,10 @@ import (
 type Store struct {
 	// Dir holds weights: those of the catalogue as REPOSITORY/model.safetensors, and imported ones under imported/.
 	Dir string
-	// Cache holds built graphs.
+	// Cache holds built graphs, and labels' embeddings.
 	Cache string
 	// Progress, if set, returns a writer that is shown a download's bytes. The size is -1 when unknown.
 	Progress func(name string, size int64) io.WriteCloser
-}
-
-func (s Store) cache() (string, error) {
-	if s.Cache != "" {
-		return s.Cache, nil
-	}
-	return env.Cache()
 }
 
 // Folder returns where the weights are kept.
@@ -77,9 +66,24 @@ func (s Store) Weights(ctx context.Context, n Network) ([]byte, error) {
 	if err != nil {
 		return nil, err
 	}
+	return s.read(ctx, n, path, n.Digest, "weights")
+}
+
+// Tokenizer returns X-CLIP's tokenizer.json, as [Store.Weights] does its weights.
+func (s Store) Tokenizer(ctx context.Context) ([]byte, error) {
+	listed, _ := Listed(XCLIP)
+	weights, err := s.Path(listed.Network)
+	if err != nil {
+		return nil, err
+	}
+	const digest = "a75dc79c6ec004a7e2d346c20e0af8d29aa2b251ea356964718aef8b8f052e80"
+	return s.read(ctx, listed.Network, filepath.Join(filepath.Dir(weights), "tokenizer.json"), digest, "tokenizer")
+}
+
+func (s Store) read(ctx context.Context, n Network, path, digest, what string) (_ []byte, err error) {
 	downloading.Lock()
 	if _, err = os.Stat(path); errors.Is(err, fs.ErrNotExist) {
-		err = s.download(ctx, n, path)
+		err = s.download(ctx, n, path, digest, what)
 	}
 	downloading.Unlock()
 	if err != nil {
@@ -89,15 +93,15 @@ func (s Store) Weights(ctx context.Context, n Network) ([]byte, error) {
 	if err != nil {
 		return nil, err
 	}
-	if got := digestOf(data); n.Digest != "" && got != n.Digest {
-		return nil, fmt.Errorf("%s: damaged, or not the weights of %s (SHA-256 %.12s, expected %.12s); remove it and try again", path, n.Name, got, n.Digest)
+	if got := digestOf(data); digest != "" && got != digest {
+		return nil, fmt.Errorf("%s: damaged, or not the %s of %s (SHA-256 %.12s, expected %.12s); remove it and try again", path, what, n.Name, got, digest)
 	}
 	return data, nil
 }
 
 func digestOf(data []byte) string { return fmt.Sprintf("%x", sha256.Sum256(data)) }
 
-func (s Store) download(ctx context.Context, n Network, path string) error {
+func (s Store) download(ctx context.Context, n Network, path, digest, what string) error {
 	if n.Imported {
 		return fmt.Errorf("network %s is not in %s: add the file whose SHA-256 is %s with `actionrec models import`", n.Name, filepath.Dir(path), n.Digest)
 	}
@@ -106,10 +110,10 @@ func (s Store) download(ctx context.Context, n Network, path string) error {
 	}
 	var meter fetch.Meter
 	if s.Progress != nil {
-		meter = func(size int64) io.WriteCloser { return s.Progress(n.Name, size) }
+		meter = func(size int64) io.WriteCloser { return s.Progress(n.Name+"'s "+what, size) }
 	}
 	listed, _ := Listed(n.Name)
-	if err := fetch.File(ctx, env.Hub()+"/"+listed.Repository+"/resolve/main/model.safetensors", n.Digest, path, meter); err != nil {
+	if err := fetch.File(ctx, env.Hub()+"/"+listed.Repository+"/resolve/main/"+filepath.Base(path), digest, path, meter); err != nil {
 		return fmt.Errorf("cannot download %s to %s: %w", n.Name, path, err)
 	}
 	return nil
@@ -132,62 +136,22 @@ func (s Store) Find(ctx context.Context, name string) (Network, error) {
 	return listed.Network, nil
 }
 
-// graphVersion changes whenever the builder's output does, which retires cached graphs.
-const graphVersion = 1
-
 // Graph returns the path of an ONNX file whose outputs are the given layers, building it
 // on first use. With ranges the graph is 8-bit, and without them float.
 func (s Store) Graph(ctx context.Context, n Network, layers []string, ranges Ranges) (string, error) {
-	cache, err := s.cache()
-	if err != nil {
-		return "", err
-	}
-	key, err := json.Marshal([]any{graphVersion, n.Digest, n.Channels, layers, ranges})
-	if err != nil {
-		return "", err
-	}
-	path := filepath.Join(cache, "graphs", fmt.Sprintf("%s-%.16s.onnx", n.Name, digestOf(key)))
-	if intact(path) {
-		return path, nil
+	path, err := s.cachePath("graphs", n.Name+"-%s.onnx", []any{n.Digest, n.Channels, layers, ranges})
+	if err != nil || intact(path) {
+		return path, err
 	}
 	data, err := s.Weights(ctx, n)
 	if err != nil {
 		return "", err
 	}
-	if err := os.MkdirAll(filepath.Dir(path), 0o777); err != nil {
-		return "", err
-	}
-	err = atomicfile.Write(path, func(out io.Writer) error {
-		sum := crc32.NewIEEE()
-		if err := WriteGraph(io.MultiWriter(out, sum), data, n, layers, ranges); err != nil {
-			return err
-		}
-		_, err := out.Write(checksumField(sum.Sum32()))
-		return err
-	})
+	err = writeChecked(path, func(out io.Writer) error { return WriteGraph(out, data, n, layers, ranges) })
 	if err != nil {
 		return "", fmt.Errorf("network %s: %w", n.Name, err)
 	}
 	return path, nil
-}
-
-// checksumField ends a cached graph. It is the model's doc string, so the file stays valid ONNX.
-func checksumField(sum uint32) []byte { return fmt.Appendf(nil, "\x32\x08%08x", sum) }
-
-// intact reports whether a cached graph is there and undamaged. Damaged weights would still run.
-func intact(path string) bool {
-	file, err := os.Open(path)
-	if err != nil {
-		return false
-	}
-	defer file.Close()
-	sum := crc32.NewIEEE()
-	info, err := file.Stat()
-	if err == nil {
-		_, err = io.CopyN(sum, file, info.Size()-int64(len(checksumField(0))))
-	}
-	end, endErr := io.ReadAll(file)
-	return err == nil && endErr == nil && bytes.Equal(end, checksumField(sum.Sum32()))
 }
 
 // WriteGraph writes the graph that [Store.Graph] caches, given the file of the network's weights.

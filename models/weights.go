@@ -17,11 +17,20 @@ type tensor struct {
 	values []float32
 }
 
+// A family is an architecture, known by a tensor whose name only it has.
+type family string
+
+const (
+	resnetFamily family = "layer4.0.conv1.weight"
+	vggFamily    family = "features.28.weight"
+	xclipFamily  family = "mit.position_embedding"
+)
+
 // weights are the tensors of one network, named without the prefix that a training wrapper adds.
 type weights struct {
 	file   safetensors.SafeTensors
 	prefix string
-	resnet bool
+	family family
 	read   map[string]bool
 }
 
@@ -32,10 +41,10 @@ func parseWeights(data []byte) (*weights, error) {
 	}
 	var found []*weights
 	for _, name := range file.Names() {
-		if prefix, ok := strings.CutSuffix(name, "layer4.0.conv1.weight"); ok {
-			found = append(found, &weights{file, prefix, true, map[string]bool{}})
-		} else if prefix, ok := strings.CutSuffix(name, "features.28.weight"); ok {
-			found = append(found, &weights{file, prefix, false, map[string]bool{}})
+		for _, f := range []family{resnetFamily, vggFamily, xclipFamily} {
+			if prefix, ok := strings.CutSuffix(name, string(f)); ok {
+				found = append(found, &weights{file, prefix, f, map[string]bool{}})
+			}
 		}
 	}
 	switch len(found) {

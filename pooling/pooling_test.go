@@ -100,25 +100,6 @@ func TestMisfitNegativesAreRefused(t *testing.T) {
 	}
 }
 
-// BenchmarkSVMP pools one video of the default recipe: both its streams.
-func BenchmarkSVMP(b *testing.B) {
-	random := rand.New(rand.NewPCG(1, 0))
-	var pools []func()
-	for _, length := range []int{2048, 512} {
-		var negatives [][]float32
-		for range 10 {
-			negatives = append(negatives, randomBag(random, 5, length)...)
-		}
-		p, bag := mustNew(b, Default(), negatives, negatives), randomBag(random, 25, length)
-		pools = append(pools, func() { p.Pool(bag) })
-	}
-	for b.Loop() {
-		for _, pool := range pools {
-			pool()
-		}
-	}
-}
-
 func TestTheOtherMethodsMatchScikitLearn(t *testing.T) {
 	want := reference.Load(t, "testdata/libsvm.safetensors")
 	bag := want["bag"].Rows()

@@ -85,11 +85,14 @@ var rows = []row{
 	{"Default, `--pooling score-fusion`", actionrec.Choices{Pooling: pooling.ScoreFusion}},
 	{"Default, `--pooling-c 0.1`", actionrec.Choices{PoolingC: 0.1}},
 	{"Default, `--graph none`", actionrec.Choices{NoGraph: true}},
+	{"X-CLIP's frames", actionrec.Choices{Frames: models.XCLIP, Flow: none}},
+	{"`--preset quick`", actionrec.Choices{Preset: "quick"}},
+	{"`--preset accurate`", actionrec.Choices{Preset: "accurate"}},
 	{"Default, `--float`", actionrec.Choices{Float: true}},
 }
 
 func main() {
-	only := flag.String("only", "", "measure only the rows, and the tables `few` and `unknown`, whose names match this pattern")
+	only := flag.String("only", "", "measure only the rows, and the tables few, unknown and labels, whose names match this pattern")
 	flag.Parse()
 	wanted := regexp.MustCompile(*only).MatchString
 	in := func(name string) string { return filepath.Join(flag.Arg(0), name) }
@@ -120,5 +123,8 @@ func main() {
 	}
 	if wanted("unknown") {
 		rejections(unrelated, sets[0], sets[1])
+	}
+	if wanted("labels") {
+		zeroShot(must(dataset.Read([]string{in("ucf20")}, dataset.Options{})).Clips, unrelated)
 	}
 }

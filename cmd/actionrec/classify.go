@@ -1,7 +1,6 @@
 package main
 
 import (
-	"context"
 	"encoding/json"
 	"fmt"
 	"io"
@@ -24,6 +23,7 @@ type classifyOptions struct {
 	actionrec.Options
 	inputs         inputs
 	model          string
+	labels         labelFlags
 	top            int
 	json, noReject bool
 }
@@ -31,32 +31,46 @@ type classifyOptions struct {
 func classifyCommand() *cli.Command {
 	var o classifyOptions
 	return &cli.Command{
-		Name:        "classify",
-		Usage:       "name the action in each video",
-		ArgsUsage:   "INPUT...",
-		Description: "The bundled model knows 20 actions, and answers \"unknown\" to most others:\n" + indent(bundledActions) + "\n" + inputsHelp,
+		Name:      "classify",
+		Usage:     "name the action in each video",
+		ArgsUsage: "INPUT...",
+		Description: "The bundled model knows 20 actions, and answers \"unknown\" to most others:\n" + indent(bundledActions) +
+			"\nFor any other, give your own words: --labels \"juggling,walking a dog\".\n" + inputsHelp,
 		Flags: slices.Concat([]cli.Flag{
 			modelFlag(&o.model, "use the model in `FILE`"),
 			&cli.IntFlag{Name: "top", Value: 3, Usage: "show the best `K` classes", Destination: &o.top, Action: atLeastOne("top")},
 			&cli.BoolFlag{Name: "json", Usage: "print one JSON object a line", Destination: &o.json},
 			&cli.BoolFlag{Name: "no-reject", Usage: "always give the best class, never \"unknown\"", Destination: &o.noReject},
-		}, o.inputs.flags(), pipelineFlags(&o.Options)),
+		}, o.labels.flags(), o.inputs.flags(), pipelineFlags(&o.Options)),
 		Action: func(c *cli.Context) error {
 			if !c.Args().Present() {
 				return usage(c, "name at least one video")
 			}
-			return o.run(c.Context, c.Args().Slice())
+			return o.run(c)
 		},
 	}
 }
 
-func (o *classifyOptions) run(ctx context.Context, names []string) (failure error) {
+// opener checks the model or the labels, and returns what makes their recognizer.
+func (o *classifyOptions) opener(c *cli.Context) (func() (*actionrec.Recognizer, error), error) {
+	labels, err := o.labels.read(c)
+	if err != nil || labels != nil {
+		return func() (*actionrec.Recognizer, error) {
+			o.labels.Options = o.Options
+			return actionrec.NewLabelRecognizer(c.Context, labels, o.labels.LabelOptions)
+		}, err
+	}
 	model, err := loadModel(o.model)
+	return func() (*actionrec.Recognizer, error) { return actionrec.NewRecognizer(model, o.Options) }, err
+}
+
+func (o *classifyOptions) run(c *cli.Context) (failure error) {
+	open, err := o.opener(c)
 	if err != nil {
 		return err
 	}
 	var clips []actionrec.Clip
-	for _, name := range names {
+	for _, name := range c.Args().Slice() {
 		// One at a time, so that a bad list or an empty folder costs only itself.
 		found, err := o.inputs.read([]string{name}, dataset.Both)
 		if clips = append(clips, found...); err != nil {
@@ -68,13 +82,13 @@ func (o *classifyOptions) run(ctx context.Context, names []string) (failure erro
 	if len(clips) > 1 {
 		defer o.inputs.isolate(&o.Options)()
 	}
-	recognizer, err := actionrec.NewRecognizer(model, o.Options)
+	recognizer, err := open()
 	if err != nil {
 		return err
 	}
 	defer recognizer.Close()
 	next := 0
-	for result, err := range recognizer.ClassifyAll(ctx, clips) {
+	for result, err := range recognizer.ClassifyAll(c.Context, clips) {
 		if err == nil {
 			err = o.print(os.Stdout, clips[next], result)
 		}
@@ -109,12 +123,15 @@ func (o *classifyOptions) print(out io.Writer, clip actionrec.Clip, r actionrec.
 
 	var text strings.Builder
 	fmt.Fprintf(&text, "%s: %s\n", plain(clip.Path+clip.Stretch()), plain(r.Label))
-	switch r.Doubt {
-	case actionrec.Still:
+	switch {
+	case r.Doubt == actionrec.Still:
 		text.WriteString("  The video is blank or frozen. Check that it plays, or add --no-reject for the nearest action.\n")
-	case actionrec.Unfamiliar:
-		fmt.Fprintf(&text, "  It looks like none of this model's %d actions. Teach it yours with\n", classes)
-		text.WriteString("  `actionrec train DIR -o my.model`, or add --no-reject for the nearest action.\n")
+	case r.Doubt == actionrec.Unfamiliar && o.labels.given:
+		text.WriteString("  Another action fits it far better than any of the labels. Try other words, or\n")
+		text.WriteString("  --vocabulary kinetics400, or add --no-reject for the nearest label.\n")
+	case r.Doubt == actionrec.Unfamiliar:
+		fmt.Fprintf(&text, "  It looks like none of this model's %d actions. Name your own with --labels \"juggling,walking a dog\",\n", classes)
+		text.WriteString("  try --vocabulary kinetics400, teach it with `actionrec train DIR -o my.model`, or add --no-reject.\n")
 	default:
 		for _, guess := range r.Top {
 			fmt.Fprintf(&text, "  %5.1f%%  %s\n", 100*guess.Probability, plain(guess.Label))

@@ -85,7 +85,7 @@ func TestTrainThenClassify(t *testing.T) {
 
 func TestUnknownSaysWhatToDoNext(t *testing.T) {
 	video := filepath.Join(testdata, "leftwards.mp4")
-	if out, _ := command(t, 0, "classify", video); !strings.HasPrefix(out, video+": unknown\n") || !strings.Contains(out, "actionrec train") {
+	if out, _ := command(t, 0, "classify", video); !strings.HasPrefix(out, video+": unknown\n") || !strings.Contains(out, "actionrec train") || !strings.Contains(out, "--labels") {
 		t.Errorf("output:\n%s", out)
 	}
 	if out, _ := command(t, 0, "classify", video, "--no-reject", "--top", "99"); strings.Contains(out, "unknown") || len(lines(out)) != 21 {
@@ -115,6 +115,12 @@ func TestMistakesGetOneLine(t *testing.T) {
 		{1, "no/my.model: cannot be written", []string{"train", clips, "-o", "no/my.model"}},
 		{1, "no videos in it", []string{"train", clips, "-o", "my.model", "--negatives", t.TempDir()}},
 		{1, `no network "resnet"`, []string{"models", "pull", "resnet"}},
+		{2, "label 2 is empty", []string{"classify", video, "--labels", "a,,b"}},
+		{2, `"A" is repeated`, []string{"classify", video, "--labels", "a, A"}},
+		{2, "choose one of", []string{"classify", video, "--labels", "a", "--vocabulary", "kinetics400"}},
+		{2, "no vocabulary", []string{"classify", video, "--vocabulary", "ucf101"}},
+		{1, "empty.txt: there are 0 labels", []string{"classify", video, "--labels-file", put("empty.txt", []byte("\n"))}},
+		{1, "models pull xclip", []string{"classify", video, "--labels", "a"}},
 		{3, "missing.mp4", []string{"classify", "missing.mp4"}},
 	} {
 		if out, errOut := command(t, c.code, c.arguments...); out != "" || len(lines(errOut)) != 1 || !strings.Contains(errOut, c.want) {
@@ -141,5 +147,21 @@ func TestHelpAndReadmeNameTheBundledActions(t *testing.T) {
 		if !strings.Contains(strings.Join(strings.Fields(text), " "), want) {
 			t.Errorf("the list is not in:\n%s", text)
 		}
+	}
+}
+
+func TestLabelsComeFromTheFlagAFileOrKinetics(t *testing.T) {
+	t.Chdir(t.TempDir())
+	classify := func(flags ...string) string {
+		out, _ := command(t, 0, append([]string{"classify", "--json", "--no-reject", "--top", "999", filepath.Join(testdata, "leftwards.mp4")}, flags...)...)
+		return out
+	}
+	want := classify("--labels", "a grey pattern, a horse", "--labels", "café")
+	saved := put("labels.txt", []byte("\ufeffa grey pattern \r\n\r\n\"a horse\"\r\ncafé"))
+	if got := classify("--labels-file", saved); got != want || !strings.Contains(got, `"label":"a grey pattern","top"`) {
+		t.Errorf("%s%s", got, want)
+	}
+	if got := strings.Count(classify("--vocabulary", "kinetics400"), "probability"); got != 400 {
+		t.Errorf("%d classes", got)
 	}
 }

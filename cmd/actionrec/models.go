@@ -61,7 +61,9 @@ func listNetworks(store models.Store) error {
 func pullNetworks(ctx context.Context, store models.Store, names []string) error {
 	if len(names) == 0 {
 		for _, stream := range actionrec.DefaultRecipe().Streams {
-			names = append(names, stream.Network.Name)
+			if stream.Network.Name != "" {
+				names = append(names, stream.Network.Name)
+			}
 		}
 	}
 	for _, name := range names {
@@ -71,6 +73,11 @@ func pullNetworks(ctx context.Context, store models.Store, names []string) error
 		}
 		if _, err := store.Weights(ctx, n); err != nil {
 			return err
+		}
+		if name == models.XCLIP {
+			if _, err := store.Tokenizer(ctx); err != nil {
+				return err
+			}
 		}
 		path, err := store.Path(n)
 		if err != nil {

@@ -5,6 +5,7 @@ import (
 	"bufio"
 	"encoding/binary"
 	"io"
+	"strings"
 
 	"google.golang.org/protobuf/encoding/protowire"
 )
@@ -21,7 +22,7 @@ func Extend(w io.Writer) *Writer { return &Writer{bufio.NewWriter(w)} }
 func Begin(out io.Writer, input string, channels int) *Writer {
 	const irVersion, opset = 8, 17
 	w := Extend(out)
-	w.write(message{}.integer(1, irVersion).nested(8, message{}.integer(2, opset)))
+	w.write(message{}.integer(1, irVersion).nested(8, message{}.integer(2, opset)).nested(8, message{}.text(1, contributedDomain).integer(2, 1)))
 	var shape message
 	for _, dimension := range []message{
 		message{}.text(2, "batch"), message{}.integer(1, channels), message{}.text(2, "height"), message{}.text(2, "width"),
@@ -54,9 +55,19 @@ func Ints(name string, values ...int) Attribute {
 	return Attribute{m}
 }
 
+// Contributed starts the name of an operator that is ONNX Runtime's own.
+const (
+	contributedDomain = "com.microsoft"
+	Contributed       = contributedDomain + "."
+)
+
 // Node adds an operator, and returns the name of its output.
 func (w *Writer) Node(op, output string, inputs []string, attributes ...Attribute) string {
+	op, contributed := strings.CutPrefix(op, Contributed)
 	node := message{}.text(2, output).text(3, output).text(4, op)
+	if contributed {
+		node = node.text(7, contributedDomain)
+	}
 	for _, input := range inputs {
 		node = node.text(1, input)
 	}
@@ -72,10 +83,12 @@ const (
 	typeUint8 = 2
 	typeInt8  = 3
 	typeInt32 = 6
+	// TypeInt64 is a value for the attribute of Cast.
+	TypeInt64 = 7
 )
 
 // Constant adds a tensor, and returns its name. With no shape it is a scalar.
-func Constant[T float32 | uint8 | int8 | int32](w *Writer, name string, values []T, shape ...int) string {
+func Constant[T float32 | uint8 | int8 | int32 | int64](w *Writer, name string, values []T, shape ...int) string {
 	kind := typeFloat
 	switch any(values).(type) {
 	case []uint8:
@@ -84,6 +97,8 @@ func Constant[T float32 | uint8 | int8 | int32](w *Writer, name string, values [
 		kind = typeInt8
 	case []int32:
 		kind = typeInt32
+	case []int64:
+		kind = TypeInt64
 	}
 	tensor := message{}.text(8, name).integer(2, kind)
 	for _, size := range shape {

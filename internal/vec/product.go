@@ -16,8 +16,8 @@ func Matrix(rows, columns int) [][]float32 {
 }
 
 // HasShape reports whether m has that many rows, all of that length.
-func HasShape[T any](m [][]T, rows, columns int) bool {
-	return len(m) == rows && !slices.ContainsFunc(m, func(row []T) bool { return len(row) != columns })
+func HasShape[Row ~[]T, T any](m []Row, rows, columns int) bool {
+	return len(m) == rows && !slices.ContainsFunc(m, func(row Row) bool { return len(row) != columns })
 }
 
 // Transpose returns the columns of one or more rows.

@@ -37,6 +37,12 @@ func run(ctx context.Context, output string, videos []string) error {
 		if network.Digest == "" {
 			continue // ranges hold only for known weights
 		}
+		if network.Name == models.XCLIP {
+			lock.Lock()
+			all[models.RangesKey(network.Name, string(actionrec.Frames))] = models.Ranges{}
+			lock.Unlock()
+			continue
+		}
 		for _, choices := range []actionrec.Choices{
 			{Frames: network.Name, Flow: actionrec.NoStream, Samples: 2},
 			{Frames: actionrec.NoStream, Flow: network.Name, Samples: 2},

@@ -5,13 +5,15 @@ Run it from the project's root, with the names of some of the writers, or with n
 
 import sys
 
-from classify import classify
 from files import npy_files
+from networks import networks
+from xclip import xclip
+
+from classify import classify
 from flow import flow
 from motion import motion
-from networks import networks
 from pooling import pooling
 
-for write in (flow, motion, pooling, classify, npy_files, networks):
+for write in (flow, motion, pooling, classify, npy_files, networks, xclip):
     if len(sys.argv) == 1 or write.__name__ in sys.argv:
         write()

@@ -23,5 +23,3 @@ def npy_files() -> None:
         "fortran": np.asfortranarray(bag, ">f8"),
     }.items():
         np.save(folder / f"{name}.npy", array)
-
-

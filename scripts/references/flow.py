@@ -24,5 +24,3 @@ def flow() -> None:
         field = cv2.optflow.DualTVL1OpticalFlow_create(**settings).calc(frame(0), frame(1), None)
         arrays |= {f"{name} x": field[..., 0], f"{name} y": field[..., 1]}
     save("flow/testdata/opencv.safetensors", arrays)
-
-

@@ -82,5 +82,3 @@ def networks() -> None:
         if "vgg" in name:
             arrays[f"{name} softmax"] = scores.softmax(dim=1).flatten().numpy()
     save("models/testdata/pytorch.safetensors", arrays)
-
-

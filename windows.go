@@ -1,0 +1,103 @@
+package actionrec
+
+import (
+	"context"
+	"slices"
+
+	"actionrec/decode"
+)
+
+// windows hold back one video's samples until the networks that take several at once have seen them.
+// There is one such network, so all of them have the same window.
+type windows struct {
+	*extraction
+	use     useFunc
+	nets    []int           // their places among the extractor's
+	frames  [][]*decode.RGB // of the window that is filling, by network
+	waiting []waitingSample
+}
+
+type waitingSample struct {
+	time     float64
+	features [][]float32
+}
+
+func (x *extraction) newWindows(use useFunc) *windows {
+	w := &windows{extraction: x, use: use}
+	for i, net := range x.nets {
+		if net.stream.Network.Window > 0 {
+			w.nets = append(w.nets, i)
+		}
+	}
+	w.frames = make([][]*decode.RGB, len(w.nets))
+	return w
+}
+
+// gather is called for each sample in order, with each network's frame. It returns the window that they fill, or nil.
+func (w *windows) gather(frames []*decode.RGB) (full [][]*decode.RGB) {
+	for i, net := range w.nets {
+		w.frames[i] = append(w.frames[i], frames[net])
+	}
+	if len(w.nets) > 0 && len(w.frames[0]) == w.extraction.nets[w.nets[0]].stream.Network.Window {
+		full, w.frames = w.frames, make([][]*decode.RGB, len(w.nets))
+	}
+	return full
+}
+
+// run returns a window's features by stream and then by sample, or nil for no window.
+func (w *windows) run(ctx context.Context, window [][]*decode.RGB) (bags map[int][][]float32, err error) {
+	for i, frames := range window {
+		net, moments := w.extraction.nets[w.nets[i]], make([]moment, len(frames))
+		for j, frame := range frames {
+			moments[j].frame = frame
+		}
+		if err := w.loaded[w.nets[i]](); err != nil {
+			return nil, err
+		}
+		layers, err := net.run(ctx, &w.recipe.Flow, moments...)
+		if err != nil {
+			return nil, err
+		}
+		if bags == nil {
+			bags = map[int][][]float32{}
+		}
+		for layer, values := range layers {
+			bags[net.streams[layer]] = slices.Collect(slices.Chunk(values, len(values)/len(frames)))
+		}
+	}
+	return bags, nil
+}
+
+// pass takes each sample in order, with what run made of the window that it filled.
+func (w *windows) pass(sample waitingSample, bags map[int][][]float32) error {
+	if w.waiting = append(w.waiting, sample); len(w.nets) > 0 && bags == nil {
+		return nil
+	}
+	return w.release(bags)
+}
+
+func (w *windows) release(bags map[int][][]float32) error {
+	waiting := w.waiting
+	w.waiting = nil
+	for i, sample := range waiting {
+		for stream, bag := range bags {
+			sample.features[stream] = bag[i]
+		}
+		if err := w.use(sample.time, sample.features); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// finish runs the last window, which may be short.
+func (w *windows) finish(ctx context.Context) error {
+	if len(w.waiting) == 0 {
+		return nil
+	}
+	bags, err := w.run(ctx, w.frames)
+	if err != nil {
+		return err
+	}
+	return w.release(bags)
+}
