@@ -25,6 +25,9 @@ func BagRecipe(example string, method pooling.Method) (Recipe, error) {
 // BagRecipe returns the recipe for one or more .npy files. The choices of networks, motion and flow play no part.
 // If every file holds one vector, the default is to classify those as they are.
 func (c Choices) BagRecipe(clips []Clip) (Recipe, error) {
+	if len(clips) == 0 {
+		return Recipe{}, errors.New("there are no .npy files")
+	}
 	example, err := npy.ReadBag(clips[0].Path)
 	if err != nil {
 		return Recipe{}, fmt.Errorf("%s: %w", clips[0].Path, err)
@@ -56,6 +59,8 @@ func (e *Extractor) readBag(path string) (*Features, error) {
 		err = fmt.Errorf("it holds %d vectors, and with no pooling a file must hold one", len(bag))
 	case slices.ContainsFunc(bag, func(feature []float32) bool { return !vec.Finite(feature) }):
 		err = errors.New("it holds values that are not finite")
+	case e.recipe.Pooling.Method == pooling.None && max(slices.Max(bag[0]), -slices.Min(bag[0])) > 1e15:
+		err = errors.New("it holds values beyond ±1e15, whose squares overflow; scale the features down")
 	default:
 		return &Features{Bags: [][][]float32{vec.Spread(bag, e.recipe.Samples)}}, nil
 	}

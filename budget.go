@@ -63,7 +63,5 @@ func (k *keptSolver) get(params flow.Params, size image.Point) (_ *flow.Solver, 
 
 // run is do, for work that cannot fail and needs no buffer.
 func (b budget) run(work func()) {
-	w := <-b
-	defer func() { b <- w }()
-	work()
+	_ = b.do(func(*worker) error { work(); return nil })
 }

@@ -180,7 +180,7 @@ func (c Choices) addMotion(r *Recipe) (err error) {
 			s.Vocabulary.Encoding = motion.BagOfWords
 		case string(Trajectories):
 		default:
-			return fmt.Errorf("no motion stream %q: choose %s, %s, %s or %s", name, Histograms, Trajectories, trajectoryWords, NoStream)
+			return fmt.Errorf("no motion stream %q: choose among %s, %s and %s, or %s alone", name, Histograms, Trajectories, trajectoryWords, NoStream)
 		}
 		if err == nil && !c.LearnVocabulary {
 			s.Vocabulary, err = shippedVocabulary(name)

@@ -2,5 +2,5 @@
 //
 // A [Recipe] says how a video becomes features, and an [Extractor] runs it. [Train]
 // makes a [Model] from labelled clips, and [Bundled] returns one that knows 20 actions.
-// A [Recognizer] joins a model to its extractor.
+// A [Recognizer] joins a model to its extractor or, from [NewLabelRecognizer], ranks any words.
 package actionrec

@@ -18,8 +18,15 @@ type extraction struct {
 	loaded []func() error // each waits for a network
 }
 
-// A useFunc is given each sample's features in order, by stream. A motion stream has none.
-type useFunc func(time float64, features [][]float32) error
+// A measured sample has its features by stream. A motion stream has none.
+type measured struct {
+	time     float64
+	features [][]float32
+	still    bool // its window, if a network takes any, is blank or frozen
+}
+
+// A useFunc is given each sample in order.
+type useFunc func(measured) error
 
 // A wholeVideo is what is known once a video has ended.
 type wholeVideo struct {
@@ -63,10 +70,10 @@ func (e *Extractor) describe(ctx context.Context, clip Clip, sampling decode.Pla
 		return func(ctx context.Context) (func() error, error) {
 			var streams errgroup.Group
 			features, collect := x.startNets(ctx, &streams, frames, stack), histograms.start(&streams, stack)
-			bags, err := windows.run(ctx, window)
+			seen, err := windows.run(ctx, window)
 			return func() error {
 				collect()
-				return windows.pass(waitingSample{sample.Time, features}, bags)
+				return windows.pass(measured{time: sample.Time, features: features}, seen)
 			}, cmp.Or(streams.Wait(), err)
 		}
 	})

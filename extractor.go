@@ -19,6 +19,8 @@ type Options struct {
 	Decoder decode.Decoder
 	// Features is a folder to keep features in and reuse them from, such as one that [ExtractTo] filled. Empty keeps none.
 	Features string
+	// AnyFeatures accepts such a folder even where it holds none of the recipe's streams, which is otherwise taken for a mistake.
+	AnyFeatures bool
 }
 
 func (o Options) decoder() decode.Decoder {
@@ -82,7 +84,7 @@ func assemble(recipe Recipe, options Options) (_ *Extractor, err error) {
 		e.nets[at].layers, e.nets[at].streams = append(e.nets[at].layers, s.Layer), append(e.nets[at].streams, i)
 	}
 	if options.Features != "" {
-		e.stored, err = openStoredFeatures(options.Features, recipe)
+		e.stored, err = openStoredFeatures(options.Features, recipe, options.AnyFeatures)
 	}
 	return e, err
 }
@@ -145,9 +147,9 @@ func (e *Extractor) fill(ctx context.Context, f *Features, job job, share int) e
 	part.motion = slices.DeleteFunc(slices.Clone(e.motion), func(m motionStream) bool { return !lacks(m.place) })
 	bags := make([][][]float32, len(f.Bags))
 	f.Times = nil
-	whole, err := part.extract(ctx, job.Clip, decode.Plan{Samples: e.recipe.Samples, Mirror: job.mirror}, share, func(time float64, features [][]float32) error {
-		f.Times = append(f.Times, time)
-		for stream, feature := range features {
+	whole, err := part.extract(ctx, job.Clip, decode.Plan{Samples: e.recipe.Samples, Mirror: job.mirror}, share, func(sample measured) error {
+		f.Times = append(f.Times, sample.time)
+		for stream, feature := range sample.features {
 			if feature != nil {
 				bags[stream] = append(bags[stream], feature)
 			}

@@ -114,9 +114,9 @@ func (e *Extractor) writeFeatures(ctx context.Context, clip Clip, plan decode.Pl
 	}
 	defer files.abandon()
 	sums := make([][]float32, len(poolers))
-	whole, err := e.extract(ctx, clip, plan, share, func(time float64, features [][]float32) error {
-		err := files.add(time, features)
-		for stream, feature := range features {
+	whole, err := e.extract(ctx, clip, plan, share, func(sample measured) error {
+		err := files.add(sample.time, sample.features)
+		for stream, feature := range sample.features {
 			if feature == nil || poolers[stream] != nil {
 				continue
 			}

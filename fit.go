@@ -14,9 +14,10 @@ import (
 // A fitting is a model with no calibration or rejection yet, and what those need.
 type fitting struct {
 	*Model
-	samples []trainingSample
-	set     classify.Set
-	trainer *classify.Trainer // of the first round; nil where scores are only averaged
+	samples  []trainingSample
+	set      classify.Set
+	trainer  *classify.Trainer // of the first round; nil where scores are only averaged
+	inSample map[int]bool      // the samples whose pooled scores could not be held out
 }
 
 // Fit trains a model on the whole set. The rejections are nil where the set is too small for a threshold.
@@ -34,7 +35,7 @@ func (t *TrainingSet) Fit(ctx context.Context) (*Model, *Rejections, error) {
 		}
 		c.Refined.Classifier.Sharpness = answers.sharpness()
 	}
-	c.Training = marksOf(f.samples)
+	c.Training, f.unsettled = marksOf(f.samples), f.trainer != nil && f.trainer.Unsettled()
 	rejections := f.fitRejection(ctx, held, t.threads)
 	return f.Model, rejections, ctx.Err()
 }
@@ -45,7 +46,7 @@ func (t *TrainingSet) fit(ctx context.Context, samples []trainingSample, weights
 	if len(classes) < 2 {
 		return nil, errors.New("training needs at least two classes")
 	}
-	f := &fitting{Model: &Model{content: modelContent{Recipe: t.recipe, Classes: classes}}, samples: samples, set: labelled(classes, samples)}
+	f := &fitting{Model: &Model{content: modelContent{Recipe: t.recipe, Classes: classes}}, samples: samples, inSample: map[int]bool{}, set: labelled(classes, samples)}
 	for stream, negatives := range t.negatives {
 		var bags [][][]float32
 		for _, s := range samples {
@@ -113,7 +114,7 @@ func (f *fitting) heldOut(ctx context.Context) (held []classify.HeldOut) {
 		for _, view := range f.set.Descriptors {
 			descriptors = append(descriptors, view[i])
 		}
-		if !s.mirrored {
+		if !s.mirrored && !f.inSample[i] {
 			held = append(held, classify.HeldOut{Sample: i, Label: s.class, Decision: f.content.Classifier.Decide(descriptors)})
 		}
 	}

@@ -46,10 +46,13 @@ func ImportNetwork(spec Import, store models.Store) (models.Network, error) {
 	if err == nil {
 		err = tryNetwork(n, file)
 	}
+	if err == nil {
+		err = store.Add(n, file)
+	}
 	if err != nil {
 		return models.Network{}, fmt.Errorf("%s: %w", spec.Path, err)
 	}
-	return n, store.Add(n, file)
+	return n, nil
 }
 
 func (spec Import) describe(file []byte) (models.Network, error) {

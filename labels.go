@@ -48,6 +48,8 @@ func CheckLabels(labels []string) error {
 			return fmt.Errorf("label %d, %q, is not UTF-8 text", i+1, label)
 		case read == "":
 			return fmt.Errorf("label %d is empty", i+1)
+		case label == Unknown:
+			return fmt.Errorf("label %q is the answer where none fits, so it cannot be one of them", label)
 		case seen[read]:
 			return fmt.Errorf("label %q is repeated; letter case and spacing make no difference", label)
 		default:
@@ -112,7 +114,11 @@ func openXCLIP(ctx context.Context, store models.Store, graph string) (*cnn.Net,
 }
 
 func (e *embedder) embed(ctx context.Context, labels []string) (embeddings vec.Rows, err error) {
-	data, err := e.store.Cached("labels", []any{xclip().Digest, labels}, func() ([]byte, error) {
+	key := []any{xclip().Digest}
+	for _, label := range labels {
+		key = append(key, asRead(label))
+	}
+	data, err := e.store.Cached("labels", key, func() ([]byte, error) {
 		if embeddings, err = e.compute(ctx, labels); err != nil {
 			return nil, err
 		}

@@ -12,8 +12,9 @@ import (
 
 // A Model names actions from features. It is safe for concurrent use.
 type Model struct {
-	content modelContent
-	views   []pooledView
+	content   modelContent
+	views     []pooledView
+	unsettled bool // see [Report]; it is not stored
 }
 
 type pooledView struct {

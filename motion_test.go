@@ -70,6 +70,23 @@ func TestNoMotionGivesZerosAndThreadsChangeNothing(t *testing.T) {
 	}
 }
 
+func TestTrainingSaysWhatItCannotLearnFrom(t *testing.T) {
+	clips := Clips(must(filepath.Glob("testdata/clips/*/*"))...) // of 12 frames
+	for i := range clips {
+		clips[i].Label = filepath.Dir(clips[i].Path)
+	}
+	if _, _, err := Train(t.Context(), motionAlone(t, "trajectories"), clips, TrainOptions{}); err == nil || !strings.Contains(err.Error(), "nothing to learn") {
+		t.Errorf("got %v", err)
+	}
+	_, report, err := Train(t.Context(), motionAlone(t, "histograms,trajectories"), clips, TrainOptions{})
+	if err != nil || !reflect.DeepEqual(report.Motionless, map[string]int{"motion.trajectories": 4}) {
+		t.Errorf("%v, %v", report.Motionless, err)
+	}
+	if checkMemory(1e15) == nil || checkMemory(1e6) != nil {
+		t.Error("the memory is misjudged")
+	}
+}
+
 func TestOnlyMissingStreamsAreComputed(t *testing.T) {
 	var plans []decode.Plan
 	options := Options{Features: t.TempDir(), Decoder: func(ctx context.Context, source decode.Source, plan decode.Plan, threads int, use func(decode.Sample) error) error {

@@ -32,7 +32,7 @@ type NegativeBag struct {
 // Negatives returns a bag spread evenly over the given videos. With none, a stream of the
 // default recipe gets the bundled model's bag, and any other stream gets seeded white noise.
 func (e *Extractor) Negatives(ctx context.Context, videos []string) (NegativeBag, error) {
-	if len(videos) > 0 && (len(e.nets) > 0 || e.recipe.hasNegatives(0)) {
+	if len(videos) > 0 && e.recipe.HasNegatives() {
 		return e.negativesFrom(ctx, videos)
 	}
 	if len(e.nets) == 0 {
@@ -46,7 +46,7 @@ func (e *Extractor) Negatives(ctx context.Context, videos []string) (NegativeBag
 	for stream := range e.recipe.Streams {
 		if i := bundled.Recipe().find(e.recipe, stream); i >= 0 && e.recipe.hasNegatives(stream) {
 			if bag.bags[stream] = vec.Spread(bundled.content.Streams[i].Negatives, count); len(bag.bags[stream]) < count {
-				return NegativeBag{}, fmt.Errorf("the bundled negative bag holds %d features; for %d, give unrelated videos or ask for white noise", len(bag.bags[stream]), count)
+				return NegativeBag{}, errFewNegatives(len(bag.bags[stream]), count)
 			}
 		}
 	}
@@ -96,9 +96,16 @@ func (e *Extractor) negativesFrom(ctx context.Context, videos []string) (Negativ
 		if slices.ContainsFunc(bag, func(feature []float32) bool { return len(feature) != len(bag[0]) }) {
 			return NegativeBag{}, errLayerLength
 		}
+		if e.recipe.hasNegatives(stream) && len(bag) < e.recipe.Negatives {
+			return NegativeBag{}, errFewNegatives(len(bag), count)
+		}
 		bags[stream] = vec.Spread(bag, count)
 	}
 	return NegativeBag{bags: e.recipe.normalised(bags)}, nil
+}
+
+func errFewNegatives(found, wanted int) error {
+	return fmt.Errorf("the negative bag has %d features to draw on; for %d, give more unrelated videos or ask for white noise", found, wanted)
 }
 
 var errLayerLength = errors.New("a layer's length changes with the frame's shape; choose a pooled layer")

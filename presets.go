@@ -12,7 +12,7 @@ import (
 )
 
 var presets = map[string]Choices{
-	"quick":    {Flow: NoStream, Motion: string(Histograms), Samples: 8},
+	"quick":    {Frames: "resnet18", Flow: NoStream, Motion: string(Histograms), Samples: 14},
 	"accurate": {Frames: models.XCLIP, Flow: NoStream, Motion: string(Histograms)},
 	"paper": {
 		Frames: "vgg16:fc6,pool5", Flow: "vgg16:fc6,pool5", Motion: NoStream, CentreCrop: true, FlowPreset: "opencv", PaperStack: true,

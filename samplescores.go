@@ -40,7 +40,7 @@ func (f *fitting) fitSampleClassifiers(ctx context.Context, threads int) (descri
 		}
 		for i, bag := range bags {
 			if bag == nil {
-				bags[i] = sampleScores(c, f.samples[i].bags[stream])
+				bags[i], f.inSample[i] = sampleScores(c, f.samples[i].bags[stream]), true
 			}
 		}
 		descriptors = append(descriptors, means(bags))

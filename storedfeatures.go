@@ -25,7 +25,7 @@ type storedStream struct {
 	kept      map[bool]func() (*store.Store, error) // by whether the clip is mirrored
 }
 
-func openStoredFeatures(dir string, recipe Recipe) (_ *storedFeatures, err error) {
+func openStoredFeatures(dir string, recipe Recipe, anyFeatures bool) (_ *storedFeatures, err error) {
 	s := &storedFeatures{records: map[store.Place]store.Record{}}
 	var found featureSettings
 	if s.extracted, err = store.Existing(dir, featuresKind, &found); err != nil {
@@ -48,7 +48,7 @@ func openStoredFeatures(dir string, recipe Recipe) (_ *storedFeatures, err error
 	if s.extracted == nil {
 		return s, nil
 	}
-	if !slices.ContainsFunc(s.streams, func(s storedStream) bool { return s.extracted }) {
+	if !anyFeatures && !slices.ContainsFunc(s.streams, func(s storedStream) bool { return s.extracted }) {
 		return nil, fmt.Errorf("%s: its features were extracted with other networks, layers or samples; give the same recipe flags as then", dir)
 	}
 	for record, err := range s.extracted.Records() {

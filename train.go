@@ -5,8 +5,11 @@ import (
 	"errors"
 	"fmt"
 	"maps"
+	"os"
 	"slices"
 	"strings"
+
+	"golang.org/x/sys/unix"
 )
 
 // MaxTrainingClips counts mirrored copies too. It allows all of UCF101 with them, and memory grows with its square.
@@ -45,6 +48,10 @@ type Report struct {
 	Weights    []float64   // the shares of [Recipe.Kernels]
 	Rejections *Rejections // nil where there were too few classes or clips for a threshold
 	Noise      []Input     // the streams whose negative bag is white noise
+	// Motionless counts, for each motion stream, the clips in which it found no motion.
+	Motionless map[string]int
+	// Unsettled means that the classifier's solver ran out of passes.
+	Unsettled bool
 }
 
 // Train extracts the clips' features, cross-validates by group, and fits a model to them all.
@@ -66,6 +73,7 @@ func Train(ctx context.Context, recipe Recipe, clips []Clip, options TrainOption
 	}
 	options.progress("training", steps, steps)
 	report.Weights, report.Rejections = slices.Clone(model.content.Classifier.Weights), rejections
+	report.Unsettled = model.unsettled
 	return model, report, nil
 }
 
@@ -117,7 +125,11 @@ func gather(ctx context.Context, recipe Recipe, clips []Clip, options TrainOptio
 		clip, mirrored := jobs[done].Clip, jobs[done].mirror
 		switch {
 		case err == nil:
-			set.Add(clip, features, mirrored)
+			if set.Add(clip, features, mirrored); len(set.samples) == 1 {
+				if err := checkMemory(set.memory(len(jobs))); err != nil {
+					return nil, Report{}, err
+				}
+			}
 		case !IsVideoError(err) || options.Skip == nil:
 			return nil, Report{}, err
 		case !mirrored:
@@ -131,10 +143,27 @@ func gather(ctx context.Context, recipe Recipe, clips []Clip, options TrainOptio
 		done++
 		options.progress("features", done, len(jobs))
 	}
+	if report.Motionless = set.motionless(); set.allAlike() {
+		return nil, Report{}, errors.New("every clip has the same features, so there is nothing to learn; trajectories need motion that lasts 16 frames")
+	}
 	return set, report, nil
 }
 
+func checkMemory(needed float64) error {
+	var machine unix.Sysinfo_t
+	if err := unix.Sysinfo(&machine); err != nil {
+		return err
+	}
+	if has := float64(machine.Totalram+machine.Totalswap) * float64(machine.Unit); needed > has {
+		return fmt.Errorf("training would need about %.0f GB of memory, and this machine has %.0f; take fewer clips, samples or layers", needed/1e9, has/1e9)
+	}
+	return nil
+}
+
 func errNoLabel(clip Clip) error {
+	if _, err := os.Stat(clip.Path); err != nil {
+		return fmt.Errorf("%s: %w", clip.Path, errors.Unwrap(err))
+	}
 	return fmt.Errorf("%s: has no label; put it in its class's folder, or give it one in a list", clip.Path)
 }
 

@@ -3,6 +3,7 @@ package actionrec
 import (
 	"fmt"
 	"maps"
+	"reflect"
 	"slices"
 
 	"actionrec/classify"
@@ -29,7 +30,9 @@ type trainingSample struct {
 
 // NewTrainingSet returns an empty set for a recipe, with a bag from [Extractor.Negatives].
 func NewTrainingSet(recipe Recipe, negatives NegativeBag, threads int) *TrainingSet {
-	return &TrainingSet{recipe: recipe, negatives: negatives.bags, threads: threadCount(threads)}
+	t := &TrainingSet{recipe: recipe, negatives: make([][][]float32, len(recipe.Streams)), threads: threadCount(threads)}
+	copy(t.negatives, negatives.bags)
+	return t
 }
 
 // Add adds a clip's features, which the set's recipe must have made, and which must not change
@@ -52,6 +55,9 @@ func (t *TrainingSet) With(recipe Recipe) (*TrainingSet, error) {
 		if at < 0 || recipe.Samples > t.recipe.Samples || recipe.hasNegatives(stream) != t.recipe.hasNegatives(at) {
 			return nil, fmt.Errorf("the set has no such features as %s", s.FileStem())
 		}
+		if recipe.hasNegatives(stream) && recipe.Negatives > len(t.negatives[at]) {
+			return nil, errFewNegatives(len(t.negatives[at]), recipe.Negatives)
+		}
 		streams, other.negatives = append(streams, at), append(other.negatives, vec.Spread(t.negatives[at], recipe.negativeCount()))
 	}
 	for i, s := range t.samples {
@@ -66,7 +72,36 @@ func (t *TrainingSet) With(recipe Recipe) (*TrainingSet, error) {
 
 // WithNegatives returns a set that shares t's features, with another bag for the same recipe.
 func (t *TrainingSet) WithNegatives(negatives NegativeBag) *TrainingSet {
-	return &TrainingSet{t.recipe, negatives.bags, t.threads, slices.Clip(t.samples)}
+	other := NewTrainingSet(t.recipe, negatives, t.threads)
+	other.samples = slices.Clip(t.samples)
+	return other
+}
+
+// memory estimates the bytes for training on that many samples like the first.
+func (t *TrainingSet) memory(samples int) (bytes float64) {
+	n := float64(samples)
+	for _, bag := range t.samples[0].bags {
+		bytes += 4 * n * float64((len(bag)+min(len(bag)-1, 2))*len(bag[0])) // with its mean and descriptor
+	}
+	return bytes + 4*n*n*float64(len(t.recipe.views())+1)
+}
+
+// motionless counts the clips whose vector is all zeros, for each motion stream that has any.
+func (t *TrainingSet) motionless() map[string]int {
+	counts := map[string]int{}
+	for stream, s := range t.recipe.Streams {
+		for _, sample := range t.samples {
+			if x := sample.means[stream]; s.isMotion() && !sample.mirrored && vec.Dot(x, x) == 0 {
+				counts[s.FileStem()]++
+			}
+		}
+	}
+	return counts
+}
+
+// allAlike reports a set that has nothing to learn from.
+func (t *TrainingSet) allAlike() bool {
+	return !slices.ContainsFunc(t.samples, func(s trainingSample) bool { return !reflect.DeepEqual(s.bags, t.samples[0].bags) })
 }
 
 // number returns the sorted classes of some samples, and a copy of the samples with their class set.

@@ -113,6 +113,11 @@ func (r Recipe) hasNegatives(stream int) bool {
 	return !r.Streams[stream].isMotion() && r.Pooling.Method != pooling.None
 }
 
+// HasNegatives reports whether any stream has a negative bag.
+func (r Recipe) HasNegatives() bool {
+	return r.Pooling.Method != pooling.None && slices.ContainsFunc(r.Streams, func(s Stream) bool { return !s.isMotion() })
+}
+
 func (r Recipe) normalised(bags [][][]float32) [][][]float32 {
 	copies := slices.Clone(bags)
 	for stream, bag := range bags {

@@ -14,12 +14,13 @@ type windows struct {
 	use     useFunc
 	nets    []int           // their places among the extractor's
 	frames  [][]*decode.RGB // of the window that is filling, by network
-	waiting []waitingSample
+	waiting []measured
 }
 
-type waitingSample struct {
-	time     float64
-	features [][]float32
+// A seenWindow is what the networks made of one.
+type seenWindow struct {
+	bags  map[int][][]float32 // by stream, and then by sample
+	still bool
 }
 
 func (x *extraction) newWindows(use useFunc) *windows {
@@ -44,8 +45,16 @@ func (w *windows) gather(frames []*decode.RGB) (full [][]*decode.RGB) {
 	return full
 }
 
-// run returns a window's features by stream and then by sample, or nil for no window.
-func (w *windows) run(ctx context.Context, window [][]*decode.RGB) (bags map[int][][]float32, err error) {
+// run returns nil for no window.
+func (w *windows) run(ctx context.Context, window [][]*decode.RGB) (*seenWindow, error) {
+	if window == nil {
+		return nil, nil
+	}
+	var watch stillness
+	for _, frame := range window[0] {
+		watch.see(decode.Sample{Colour: []*decode.RGB{frame}})
+	}
+	seen := &seenWindow{map[int][][]float32{}, watch.still()}
 	for i, frames := range window {
 		net, moments := w.extraction.nets[w.nets[i]], make([]moment, len(frames))
 		for j, frame := range frames {
@@ -58,32 +67,33 @@ func (w *windows) run(ctx context.Context, window [][]*decode.RGB) (bags map[int
 		if err != nil {
 			return nil, err
 		}
-		if bags == nil {
-			bags = map[int][][]float32{}
-		}
 		for layer, values := range layers {
-			bags[net.streams[layer]] = slices.Collect(slices.Chunk(values, len(values)/len(frames)))
+			seen.bags[net.streams[layer]] = slices.Collect(slices.Chunk(values, len(values)/len(frames)))
 		}
 	}
-	return bags, nil
+	return seen, nil
 }
 
 // pass takes each sample in order, with what run made of the window that it filled.
-func (w *windows) pass(sample waitingSample, bags map[int][][]float32) error {
-	if w.waiting = append(w.waiting, sample); len(w.nets) > 0 && bags == nil {
+func (w *windows) pass(sample measured, seen *seenWindow) error {
+	if len(w.nets) == 0 {
+		return w.use(sample)
+	}
+	if w.waiting = append(w.waiting, sample); seen == nil {
 		return nil
 	}
-	return w.release(bags)
+	return w.release(seen)
 }
 
-func (w *windows) release(bags map[int][][]float32) error {
+func (w *windows) release(seen *seenWindow) error {
 	waiting := w.waiting
 	w.waiting = nil
 	for i, sample := range waiting {
-		for stream, bag := range bags {
+		sample.still = seen.still
+		for stream, bag := range seen.bags {
 			sample.features[stream] = bag[i]
 		}
-		if err := w.use(sample.time, sample.features); err != nil {
+		if err := w.use(sample); err != nil {
 			return err
 		}
 	}
@@ -95,9 +105,9 @@ func (w *windows) finish(ctx context.Context) error {
 	if len(w.waiting) == 0 {
 		return nil
 	}
-	bags, err := w.run(ctx, w.frames)
+	seen, err := w.run(ctx, w.frames)
 	if err != nil {
 		return err
 	}
-	return w.release(bags)
+	return w.release(seen)
 }

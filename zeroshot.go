@@ -119,8 +119,8 @@ func (l *labeller) classify(ctx context.Context, clip Clip, share int) (Result, 
 	scores, fits := slices.Repeat([]float64{math.Inf(-1)}, n), false
 	window := make([][][]float32, len(l.extractor.recipe.Streams))
 	plan := decode.Plan{Rate: float64(models.XCLIPWindow) / windowSeconds, Multiple: models.XCLIPWindow}
-	whole, err := l.extractor.extract(ctx, clip, plan, share, func(_ float64, features [][]float32) error {
-		for stream, feature := range features {
+	whole, err := l.extractor.extract(ctx, clip, plan, share, func(sample measured) error {
+		for stream, feature := range sample.features {
 			window[stream] = append(window[stream], feature)
 		}
 		if len(window[0]) < models.XCLIPWindow {
@@ -133,10 +133,13 @@ func (l *labeller) classify(ctx context.Context, clip Clip, share int) (Result, 
 				return err
 			}
 			total := floats.LogSumExp(logits)
+			if sample.still {
+				total += 1000 // an empty window fits any word, so it ranks them only where there is no other
+			}
 			for i := range scores {
 				scores[i] = max(scores[i], logits[i]-total)
 			}
-			fits = fits || floats.Max(logits)-floats.Max(logits[:n]) < rivalMargin
+			fits = fits || (!sample.still && floats.Max(logits)-floats.Max(logits[:n]) < rivalMargin)
 			return nil
 		})
 	})

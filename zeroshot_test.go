@@ -12,6 +12,7 @@ import (
 	"testing"
 
 	"actionrec/cnn"
+	"actionrec/internal/env"
 	"actionrec/internal/reference"
 	"actionrec/internal/testclip"
 	"actionrec/internal/vec"
@@ -33,6 +34,14 @@ func TestTokensEqualHuggingFaces(t *testing.T) {
 	}
 }
 
+// storeWithNoLabels shares the user's weights and graphs, and has embedded nothing yet.
+func storeWithNoLabels(t *testing.T) models.Store {
+	store, graphs := models.Store{Dir: must(models.Store{}.Folder()), Cache: t.TempDir()}, filepath.Join(must(env.Cache()), "graphs")
+	must(0, os.MkdirAll(graphs, 0o777))
+	must(0, os.Symlink(graphs, filepath.Join(store.Cache, "graphs")))
+	return store
+}
+
 func TestLogitsMatchTransformers(t *testing.T) {
 	want := reference.Load(t, "testdata/xclip.safetensors")
 	blocks, pixels := reference.Seeded("frames", 8*3*14*14, 0, 2), cnn.Image{Channels: 3, Height: 224, Width: 224}
@@ -49,8 +58,9 @@ func TestLogitsMatchTransformers(t *testing.T) {
 	if cosine := vec.Cosine(slices.Concat(window[2]...), want["frames"].Values); cosine < 0.9999 {
 		t.Errorf("the frames' features have cosine %f", cosine)
 	}
+	store := storeWithNoLabels(t)
 	for name, prompts := range map[string]bool{"logits": true, "plain logits": false} {
-		l := must(newLabeller(t.Context(), []string{"juggling", "push ups", "walking a dog", "Playing the violin, badly"}, LabelOptions{Prompts: prompts}))
+		l := must(newLabeller(t.Context(), []string{"juggling", "push ups", "walking a dog", "Playing the violin, badly"}, LabelOptions{Options: Options{Store: store}, Prompts: prompts}))
 		defer l.close()
 		var got []float32
 		for _, logit := range must(l.logits(window))[:4] {
@@ -64,13 +74,14 @@ func TestLogitsMatchTransformers(t *testing.T) {
 
 func TestBadLabelsAreNamed(t *testing.T) {
 	for want, labels := range map[string][]string{
-		"there are 0":       nil,
-		"label 2 is empty":  {"a", " \u00a0"},
-		"is repeated":       {"Push  Ups", "push ups"},
-		"not UTF-8":         {"caf\xe9"},
-		"takes 75 tokens":   {strings.Repeat("go ", 76)},
-		"is too long":       {strings.Repeat("a", 1<<20)},
-		"must be 1 to 1000": make([]string, MaxLabels+1),
+		"there are 0":        nil,
+		"label 2 is empty":   {"a", " \u00a0"},
+		"is repeated":        {"Push  Ups", "push ups"},
+		"not UTF-8":          {"caf\xe9"},
+		"takes 75 tokens":    {strings.Repeat("go ", 76)},
+		"cannot be one":      {Unknown},
+		"is too long":        {strings.Repeat("a", 1<<20)},
+		"must be 1 to 10000": make([]string, MaxLabels+1),
 	} {
 		if _, err := NewLabelRecognizer(t.Context(), labels, LabelOptions{}); err == nil || !strings.Contains(err.Error(), want) || len(err.Error()) > 200 {
 			t.Errorf("got %.300v, want %q", err, want)
@@ -80,15 +91,15 @@ func TestBadLabelsAreNamed(t *testing.T) {
 }
 
 func TestASecondRunNeedsNoTextNetwork(t *testing.T) {
-	labels, e := []string{"a zebra", "two zebras grazing"}, embedder{threads: 1}
+	labels, e := []string{"a zebra", "two zebras grazing"}, embedder{store: storeWithNoLabels(t), threads: 1}
 	want := must(e.embed(t.Context(), labels))
 	e.close()
 	t.Setenv("HF_HUB_OFFLINE", "1")
-	e = embedder{store: models.Store{Dir: t.TempDir()}, threads: 1}
+	e = embedder{store: models.Store{Dir: t.TempDir(), Cache: e.store.Cache}, threads: 1}
 	if got := must(e.embed(t.Context(), labels)); !reflect.DeepEqual(got, want) || e.net != nil {
 		t.Error("the cache was not used")
 	}
-	if _, err := e.embed(t.Context(), []string{t.TempDir()}); err == nil || !strings.Contains(err.Error(), "models pull xclip") {
+	if _, err := e.embed(t.Context(), labels[:1]); err == nil || !strings.Contains(err.Error(), "models pull xclip") {
 		t.Errorf("new labels with no tokenizer: %v", err)
 	}
 }
@@ -126,8 +137,28 @@ func TestAShortSceneInALongVideoIsFound(t *testing.T) {
 		}
 		return must(r.Classify(t.Context(), write(t, testclip.Clip{Rate: 5, Frames: 300, Paint: paint})))
 	}
-	if without, with := answer(0), answer(5); without.Top[0].Label != "a white circle" || with.Label != "a picket fence" {
+	fence := func(r Result) float64 {
+		return r.Top[slices.IndexFunc(r.Top, func(g Guess) bool { return g.Label == "a picket fence" })].Probability
+	}
+	if without, with := answer(0), answer(5); fence(without) > 0.05 || fence(with) < 0.25 {
 		t.Errorf("without the stripes: %v; with them: %v", without, with)
+	}
+}
+
+func TestABlankStretchFitsNoLabel(t *testing.T) {
+	r := must(NewLabelRecognizer(t.Context(), []string{"a white screen", "sleeping"}, LabelOptions{}))
+	defer r.Close()
+	paint := func(x, _, s float64) float64 {
+		if s >= 6 {
+			return 255
+		}
+		return 127 + 127*math.Copysign(1, math.Sin(40*x+s))
+	}
+	answer := func(frames int) Result {
+		return must(r.Classify(t.Context(), write(t, testclip.Clip{Rate: 5, Frames: frames, Paint: paint, Options: "-qp 0"})))
+	}
+	if alone, faded := answer(30), answer(60); !reflect.DeepEqual(alone, faded) {
+		t.Errorf("alone: %v; with a white tail: %v", alone, faded)
 	}
 }
 

@@ -18,7 +18,7 @@ def main(binary: Path, data: Path) -> None:
     snapshot_download("microsoft/xclip-base-patch32", allow_patterns=["*.json", "*.txt", "*.safetensors"])
     classes = sorted(path for path in (data / "ucf20").iterdir() if path.is_dir())
     labels = ",".join(re.sub(r"(?<=.)([A-Z])", r" \1", path.name).lower() for path in classes)
-    ours = [binary, "classify", "--json", "--no-reject", "--labels", labels]
+    ours: list[str | Path] = [binary, "classify", "--json", "--no-reject", "--labels", labels]
     cores = len(os.sched_getaffinity(0))
 
     def peer(precision: str, threads: int) -> list[str]:

@@ -51,7 +51,7 @@ def descriptors() -> Floats:
     random, n = np.random.default_rng(0), TRAINING + TESTING
     labels, scenes = np.arange(n) % CLASSES, np.arange(n) // (5 * CLASSES) * CLASSES + np.arange(n) % CLASSES
     scenes[TRAINING:] += CLASSES
-    x = 0.45 * random.standard_normal((CLASSES, LENGTH), np.float32)[labels]
+    x = 0.18 * random.standard_normal((CLASSES, LENGTH), np.float32)[labels]
     x += random.standard_normal((scenes.max() + 1, LENGTH), np.float32)[scenes]
     x += 0.6 * random.standard_normal((n, LENGTH), np.float32)
     x *= np.arange(10, LENGTH + 10, dtype=np.float32) ** -0.5

@@ -1,7 +1,7 @@
 """Times `actionrec classify` with a model of each stream and of each preset, on the same clips."""
 
 import argparse
-import shutil
+import os
 import statistics
 import tempfile
 from pathlib import Path
@@ -26,8 +26,9 @@ def measure(binary: Path, clips: list[Path], folder: Path) -> None:
     # Twenty classes give a model the size of the bundled one.
     for label in range(20):
         (folder / "clips" / str(label)).mkdir(parents=True)
-        for copy in range(2):
-            (folder / "clips" / str(label) / f"{copy}.mp4").hardlink_to(folder / "tiny.mp4")
+        for take in range(2):
+            source = f"testsrc2=s=160x120:d=0.8,scroll=h={0.002 * (label + take)}"
+            run(os.environ["FFMPEG"], "-v", "error", "-f", "lavfi", "-i", source, folder / f"clips/{label}/{take}.mp4")
     models = {name: folder / f"{i}.model" for i, name in enumerate(RECIPES)}
     for name, flags in RECIPES.items():
         run(binary, "train", folder / "clips", "-o", models[name], "--features", folder / "features", *flags.split())
@@ -49,5 +50,4 @@ if __name__ == "__main__":
     parser.add_argument("data", type=Path, help="holds originals/")
     args = parser.parse_args()
     with tempfile.TemporaryDirectory() as scratch:
-        shutil.copy(Path(__file__).parent.parent / "testdata/leftwards.mp4", Path(scratch, "tiny.mp4"))
         measure(args.binary, sorted((args.data / "originals").glob("*.avi")), Path(scratch))

@@ -72,7 +72,7 @@ func (s *Support) distances(part, threads int) [][]float32 {
 		points = append(points, s.part(point, part))
 	}
 	if s.Kind == RBF {
-		d := vec.Gram(points, vec.Mean(points), threads)
+		d := vec.Gram(points, vec.ExactMean(points), threads)
 		squares := diagonal(d)
 		for i, row := range d {
 			for j := range row {
@@ -121,17 +121,19 @@ type kernel struct {
 	gram        [][]float32
 }
 
+// flat is the spread below which a stream is the same for every sample, as far as 32 bits can tell.
+const flat = 1e-30
+
 func newKernel(descriptors [][]float32, kind Kernel, threads int) *kernel {
-	k, size := &kernel{descriptors: descriptors}, float32(1)
+	k := &kernel{descriptors: descriptors}
 	if kind.Kind == Linear {
-		k.mean = vec.Mean(descriptors)
-		k.gram, size = vec.Gram(descriptors, k.mean, threads), vec.Dot(k.mean, k.mean)
+		k.mean = vec.ExactMean(descriptors)
+		k.gram = vec.Gram(descriptors, k.mean, threads)
 	} else {
 		k.support = &Support{kind, descriptors, make([]float32, max(kind.Parts, 1))}
 		k.fillNonLinear(threads)
 	}
-	// A stream that is the same for every sample holds only rounding error, which must not be scaled up.
-	if spread := average(diagonal(k.gram)); spread > 1e-9*size {
+	if spread := average(diagonal(k.gram)); spread > flat {
 		k.factor = float32(1 / math.Sqrt(float64(spread)))
 	}
 	for _, row := range k.gram {
@@ -145,7 +147,7 @@ func (k *kernel) fillNonLinear(threads int) {
 	k.gram = vec.Matrix(n, n)
 	for part := range s.Rates {
 		distances := s.distances(part, threads)
-		if mean := average(vec.Mean(distances)); mean > 1e-12 {
+		if mean := average(vec.Mean(distances)); mean > flat {
 			s.Rates[part] = 1 / (mean * float32(len(s.Rates)))
 		}
 		for i, row := range k.gram {

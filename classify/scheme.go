@@ -64,13 +64,23 @@ func (s Scheme) scores(values []float64, classes int) []float64 {
 
 const tolerance = 1e-3
 
+func (t *Trainer) note(status svm.Status) {
+	if !status.Converged {
+		t.unsettled.Store(true)
+	}
+}
+
+// Unsettled reports whether any solver so far ran out of passes before it converged.
+func (t *Trainer) Unsettled() bool { return t.unsettled.Load() }
+
 // solve trains on the samples of t.q whose label is not negative. For each output it
 // returns the samples' coefficients, and every sample's decision value.
 func (t *Trainer) solve(ctx context.Context, scheme Scheme, labels []int) (betas, values [][]float32) {
 	c, classes := float32(t.settings.C), t.set.Classes
 	random := func(output int) *rand.Rand { return rand.New(rand.NewPCG(t.settings.Seed, uint64(output))) }
 	if scheme == Joint {
-		betas, values, _ = svm.Joint(ctx, t.q, labels, classes, c, tolerance, random(0))
+		betas, values, status := svm.Joint(ctx, t.q, labels, classes, c, tolerance, random(0))
+		t.note(status)
 		return betas, values
 	}
 	outputs, allPairs := scheme.outputs(classes), pairs(classes)
@@ -90,7 +100,7 @@ func (t *Trainer) solve(ctx context.Context, scheme Scheme, labels []int) (betas
 				y[i] = -1
 			}
 		}
-		svm.Descend(betas[output], values[output], t.q, y, c, tolerance, random(output))
+		t.note(svm.Descend(betas[output], values[output], t.q, y, c, tolerance, random(output)))
 	})
 	return betas, values
 }

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"sync/atomic"
 
 	"actionrec/internal/vec"
 )
@@ -55,6 +56,7 @@ type Trainer struct {
 	kernels   []*kernel
 	folds     []int
 	foldCount int
+	unsettled atomic.Bool
 
 	q         [][]float32 // the combined kernel
 	weights   []float64   // that q and the embedding were made with

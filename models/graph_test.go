@@ -28,7 +28,7 @@ func must[T any](value T, err error) T {
 	return value
 }
 
-// randomTensors returns the tensors that scripts/references.py gave PyTorch.
+// randomTensors returns the tensors that scripts/references gave PyTorch.
 func randomTensors(network string) map[string]tensor {
 	var all map[string]map[string]struct {
 		Shape        []int

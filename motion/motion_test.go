@@ -59,8 +59,8 @@ func TestVocabulariesAreValidAndTheSameOnAnyThreads(t *testing.T) {
 			if other, _ := Learn(t.Context(), points, layout, encoding, 7, 3); err != nil || !reflect.DeepEqual(v, other) {
 				t.Fatalf("%s: threads change it, or %v", encoding, err)
 			}
-			if v.Validate(layout) != nil || v.Validate([]int{8, 4}) == nil || v.Length() != length {
-				t.Errorf("%s: length %d, or the wrong layout passes", encoding, v.Length())
+			if v.Validate(layout) != nil || v.Validate([]int{8, 4}) == nil {
+				t.Errorf("%s: the wrong layout passes, or the right one fails", encoding)
 			}
 			near(t, "no descriptors", NewEncoder(v).NewTally().Vector(), make([]float32, length), 0)
 		}

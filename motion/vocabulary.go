@@ -95,14 +95,6 @@ func (v *Vocabulary) Validate(layout []int) error {
 	return nil
 }
 
-// Length returns that of an encoded video.
-func (v *Vocabulary) Length() (length int) {
-	for _, part := range v.Parts {
-		length += len(part.Words) + 2*len(part.Mixture.Priors)*len(part.Projection.Axes)
-	}
-	return length
-}
-
 // A Sampler keeps an even, seeded sample of the descriptors that pass it.
 type Sampler struct {
 	Kept       [][]float32

@@ -59,26 +59,34 @@ func (o *learningOptions) start() (stop func(), err error) {
 	return o.inputs.isolate(&o.Options), nil
 }
 
-func (o *learningOptions) recipe(c *cli.Context, clips []actionrec.Clip) (actionrec.Recipe, error) {
-	choices := o.choices
-	if o.NoiseNegatives && c.IsSet("negatives") {
-		return actionrec.Recipe{}, usage(c, "choose one of --negatives and --noise-negatives")
-	}
-	if kind := choices.Classifier.Graph.Kind; kind == classify.NoGraph || kind == "none" {
-		if countSet(c, "lambda", "mu", "neighbours") > 0 {
-			return actionrec.Recipe{}, usage(c, "--lambda, --mu and --neighbours go with --graph")
-		}
-		choices.Classifier.Graph, choices.NoGraph = classify.Graph{}, countSet(c, "graph", "classifier") > 0
-	} else if !c.IsSet("classifier") {
+func (o *learningOptions) recipe(c *cli.Context, clips []actionrec.Clip) (recipe actionrec.Recipe, err error) {
+	choices, bags := o.choices, actionrec.IsBag(clips[0].Path)
+	switch graph := &choices.Classifier.Graph; {
+	case o.NoiseNegatives && c.IsSet("negatives"):
+		return recipe, usage(c, "choose one of --negatives and --noise-negatives")
+	case bags && (countSet(c, networkFlags...) > 0 || (c.IsSet("preset") && choices.Preset != "paper")):
+		return recipe, usage(c, "features in .npy files take no flag or preset for networks, flow or motion")
+	case graph.Kind == classify.NoGraph || graph.Kind == "none":
+		*graph, choices.NoGraph = classify.Graph{}, countSet(c, "graph", "classifier") > 0
+	case !c.IsSet("classifier"):
 		choices.Classifier.Scheme = classify.Joint
 	}
-	if !actionrec.IsBag(clips[0].Path) {
-		return choices.Recipe(c.Context, o.Store)
+	if bags {
+		recipe, err = choices.BagRecipe(clips)
+	} else {
+		recipe, err = choices.Recipe(c.Context, o.Store)
 	}
-	if countSet(c, networkFlags...) > 0 || choices.LearnVocabulary {
-		return actionrec.Recipe{}, usage(c, "features in .npy files take no flag for networks, flow or motion")
+	if err != nil {
+		return recipe, err
 	}
-	return choices.BagRecipe(clips)
+	// These two adjust the default graph too.
+	if c.IsSet("lambda") {
+		recipe.Classifier.Graph.Lambda = o.choices.Classifier.Graph.Lambda
+	}
+	if c.IsSet("mu") {
+		recipe.Classifier.Graph.Mu = o.choices.Classifier.Graph.Mu
+	}
+	return recipe, refuseIdleFlags(c, recipe)
 }
 
 // outcome is the command's error once its results are out.

@@ -10,6 +10,7 @@ import (
 	"regexp"
 	"strings"
 	"testing"
+	"testing/fstest"
 
 	"actionrec"
 	"actionrec/classify"
@@ -40,7 +41,10 @@ func TestFlagsReachTheModel(t *testing.T) {
 	if r = train("--graph pca --classifier one-versus-rest --pooling score-fusion"); r.Classifier.Scheme != classify.OneVersusRest {
 		t.Errorf("%+v", r.Classifier)
 	}
-	for _, flags := range []string{"--mu 2", "--kernel cubic", "--eta 0", "--noise-negatives --negatives ."} {
+	if r = train("--lambda 20"); r.Classifier != (actionrec.ClassifierRecipe{Graph: classify.Graph{Kind: classify.LDA, Neighbours: 5, Lambda: 20, Mu: 1}}) {
+		t.Errorf("%+v", r.Classifier)
+	}
+	for _, flags := range []string{"--mu 2 --graph pca", "--lambda 2 --graph none", "--pooling max --eta 1", "--pooling scores --graph mda", "--kernel cubic", "--eta 0", "--noise-negatives --negatives ."} {
 		command(t, 2, append(strings.Fields("train -o my.model "+flags), filepath.Join(testdata, "clips"))...)
 	}
 	command(t, 2, "eval", filepath.Join(testdata, "clips"), "--graph", "lda")
@@ -48,19 +52,19 @@ func TestFlagsReachTheModel(t *testing.T) {
 
 func TestOneVectorForEachSampleKeepsItsScale(t *testing.T) {
 	t.Chdir(t.TempDir())
-	// Two rings, which normalising would merge and no plane can part.
+	// Two rings, which normalising would merge and no plane can part. They are tiny, beside a huge constant.
 	random := rand.New(rand.NewPCG(1, 0))
 	for i := range 60 {
 		sin, cos := math.Sincos(2 * math.Pi * random.Float64())
 		radius, dir := float64(1+i%2*2), fmt.Sprint("rings/", i%2)
 		must(0, os.MkdirAll(dir, 0o777))
-		must(0, npy.Save(fmt.Sprintf("%s/%d.npy", dir, i), []float64{radius * cos, radius * sin}, 2))
+		must(0, npy.Save(fmt.Sprintf("%s/%d.npy", dir, i), []float64{1e-8 * radius * cos, 1e-8 * radius * sin, 1.7e9}, 3))
 	}
 	if linear, rbf := evaluate(t, "rings", "--folds").Top1, evaluate(t, "rings", "--folds", "--kernel", "rbf", "--graph", "mda").Top1; linear > 0.8 || rbf != 1 {
 		t.Errorf("linear %.2f, RBF %.2f", linear, rbf)
 	}
 	command(t, 0, "train", "rings", "--kernel", "rbf", "-o", "my.model")
-	must(0, npy.Save("two.npy", make([]float32, 4), 2, 2))
+	must(0, npy.Save("two.npy", make([]float32, 6), 2, 3))
 	if out, errOut := command(t, 3, "classify", "-m", "my.model", "rings/1/1.npy", "two.npy"); !strings.Contains(out, ".npy: 1\n") || !strings.Contains(errOut, "two.npy: it holds 2 vectors") {
 		t.Error(out, errOut)
 	}
@@ -77,9 +81,14 @@ func TestAblateWritesEveryTableAndFigure(t *testing.T) {
 		testclip.Clip{Frames: 8, Paint: testclip.Shape(9+scene, 0.5, 0.5, 0.5, 0, 0.5)}.Write(t, fmt.Sprintf("other/%d.mp4", scene))
 	}
 	arguments := strings.Fields("ablate clips -o out --features features --negatives other --resnet resnet18 --vgg resnet18")
-	if _, errOut := command(t, 1, append(arguments, "--padding", "other")...); !strings.Contains(errOut, "both padding and a negative") {
-		t.Error(errOut)
+	must(0, os.CopyFS("copies", os.DirFS("other")))
+	must(0, os.CopyFS("junk", fstest.MapFS{"a.mp4": {Data: []byte("a")}, "b.mp4": {Data: []byte("b")}}))
+	for padding, want := range map[string]string{"copies": "must be no negative", "junk": "junk/a.mp4"} {
+		if _, errOut := command(t, 1, append(arguments, "--padding", padding)...); !strings.Contains(errOut, want) || strings.Contains(errOut, "features:") {
+			t.Error(errOut)
+		}
 	}
+	command(t, 0, "extract", "clips", "-o", "features")
 	command(t, 0, arguments...)
 	var r ablate.Report
 	must(0, json.Unmarshal(must(os.ReadFile("out/ablation.json")), &r))
@@ -88,8 +97,11 @@ func TestAblateWritesEveryTableAndFigure(t *testing.T) {
 	}
 	for _, table := range r.Tables {
 		for _, row := range table.Rows {
-			if s := row.Scores[0]; len(row.Scores) != len(table.Columns) || s.Clips != 4 || s.Low >= s.High {
-				t.Errorf("%s, %s: %+v", table.Title, row.Name, s)
+			for _, s := range row.Scores {
+				// Only a layer with itself has no score.
+				if len(row.Scores) != len(table.Columns) || (s == nil && row.Name != "pool5") || (s != nil && (s.Clips != 4 || s.Low >= s.High)) {
+					t.Errorf("%s, %s: %+v", table.Title, row.Name, s)
+				}
 			}
 		}
 	}

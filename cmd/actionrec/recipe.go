@@ -2,6 +2,7 @@ package main
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/urfave/cli/v2"
@@ -69,7 +70,7 @@ func classifierFlags(r *actionrec.ClassifierRecipe) []cli.Flag {
 		&cli.Float64Flag{Category: category, Name: "classifier-c", DefaultText: fmt.Sprintf("%d, and %d for joint", classify.DefaultC, classify.DefaultJointC), Usage: "the classifier's `C`", Destination: &r.C, Action: aboveZero("classifier-c")},
 		&cli.BoolFlag{Category: category, Name: "equal-weights", Usage: "give every kernel the same weight, in place of choosing by cross-validation", Destination: &r.EqualWeights},
 		&cli.StringFlag{Category: category, Name: "graph", DefaultText: "lda with lambda 50 for videos, and none with --classifier", Usage: "embed a `GRAPH`: pca, lda, lfda, mda, knn or none", Destination: (*string)(&r.Graph.Kind)},
-		&cli.Float64Flag{Category: category, Name: "lambda", Value: usual.Lambda, Usage: "the intrinsic graph's `WEIGHT`", Destination: &r.Graph.Lambda},
+		&cli.Float64Flag{Category: category, Name: "lambda", Value: usual.Lambda, DefaultText: fmt.Sprint(usual.Lambda, " with --graph"), Usage: "the intrinsic graph's `WEIGHT`", Destination: &r.Graph.Lambda},
 		&cli.Float64Flag{Category: category, Name: "mu", Value: usual.Mu, Usage: "the penalty graph's `WEIGHT`", Destination: &r.Graph.Mu},
 		&cli.IntFlag{Category: category, Name: "neighbours", Aliases: []string{"neighbors"}, Value: usual.Neighbours, Usage: "mda and knn join the `K` nearest", Destination: &r.Graph.Neighbours},
 	}
@@ -82,4 +83,28 @@ func aboveZero(flag string) func(*cli.Context, float64) error {
 		}
 		return nil
 	}
+}
+
+// refuseIdleFlags reports a flag that the recipe would ignore.
+func refuseIdleFlags(c *cli.Context, r actionrec.Recipe) error {
+	method, graph := r.Pooling.Method, r.Classifier.Graph.Kind
+	for _, rule := range []struct {
+		flags, needs string
+		met          bool
+	}{
+		{"pooling-c eta", "pooling by svmp or nsvmp", method.Has(pooling.SVMP) || method.Has(pooling.NSVMP)},
+		{"negatives noise-negatives negative-samples", "features that are pooled", r.HasNegatives()},
+		{"learn-vocabulary", "a motion stream", slices.ContainsFunc(r.Streams, func(s actionrec.Stream) bool { return s.Vocabulary != nil })},
+		{"graph lambda mu neighbours", "a classifier after the pooling, which scores does not have", method != pooling.Scores},
+		{"lambda", "a graph", graph != classify.NoGraph},
+		{"mu", "a graph with a penalty: lda, lfda or mda", graph == classify.LDA || graph == classify.LFDA || graph == classify.MDA},
+		{"neighbours", "the graph mda or knn", graph == classify.MDA || graph == classify.KNN},
+	} {
+		for flag := range strings.FieldsSeq(rule.flags) {
+			if c.IsSet(flag) && !rule.met {
+				return usage(c, "--%s needs %s", flag, rule.needs)
+			}
+		}
+	}
+	return nil
 }

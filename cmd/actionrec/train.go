@@ -2,7 +2,9 @@ package main
 
 import (
 	"fmt"
+	"maps"
 	"math"
+	"slices"
 	"strings"
 
 	"github.com/urfave/cli/v2"
@@ -83,7 +85,15 @@ func printReport(model *actionrec.Model, r actionrec.Report) {
 	for _, input := range r.Noise {
 		fmt.Printf("The negative bag for %s is white noise; --negatives DIR takes unrelated footage.\n", input)
 	}
-	if r.Rejections == nil {
+	for _, stream := range slices.Sorted(maps.Keys(r.Motionless)) {
+		fmt.Printf("%s found no motion in %d of the clips.\n", stream, r.Motionless[stream])
+	}
+	if r.Unsettled {
+		fmt.Println("The classifier's solver stopped before it converged; a smaller --classifier-c is easier to solve.")
+	}
+	if r.Rejections == nil && !model.Recipe().HasNegatives() {
+		fmt.Println(`"unknown": too few classes or clips for a threshold, so only for blank or frozen videos`)
+	} else if r.Rejections == nil {
 		fmt.Println(`"unknown": too few classes or clips for a threshold, so only for videos more like the negative bag than any class`)
 	} else if math.IsNaN(r.Rejections.Unseen) {
 		fmt.Printf("\"unknown\": for %.1f%% of right answers\n", 100*r.Rejections.Right)

@@ -58,11 +58,9 @@ type bench struct {
 // Run extracts the features that are not yet stored, and makes every comparison.
 func Run(ctx context.Context, study Study) (Report, error) {
 	r := &run{Study: study, ctx: ctx}
-	if err := cmp.Or(r.checkSplits(), r.checkPadding()); err != nil {
-		return Report{}, err
-	}
-	// Both are spelt out before any work, so that a wrong name fails at once.
-	resnet := r.recipe(r.ResNet, "trajectories,trajectory-words")
+	r.AnyFeatures, r.err = true, r.checkSplits()
+	// What may well fail comes before the long work.
+	resnet, padding := r.recipe(r.ResNet, "trajectories,trajectory-words"), r.readPadding()
 	var vgg *bench
 	if r.VGG != actionrec.NoStream {
 		vgg = r.extract(r.recipe(r.VGG, actionrec.NoStream), fewOfEachGroup(r.Clips, r.VGGClips))
@@ -80,7 +78,7 @@ func Run(ctx context.Context, study Study) (Report, error) {
 		func() { all.addTable(trajectoriesTable(b)) },
 		func() { all.addTable(classifiersTable(b)) },
 		func() { all.Figures = append(b.accuracyFigures(), b.timeFigure()) },
-		func() { all.addTable(r.paddedTable()) },
+		func() { all.addTable(r.paddedTable(padding)) },
 	}
 	for i, step := range steps {
 		if r.progress(i, len(steps)); r.err == nil {

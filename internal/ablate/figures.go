@@ -63,6 +63,11 @@ func (b *bench) accuracyFigures() []Figure {
 		noise, err = e.NoiseNegatives(b.ctx)
 		return err
 	})
+	// A video gives 25 features, so one alone cannot fill the bag.
+	sizes := []float64{1, 5, 10, 20, 35, 50}
+	if len(b.Negatives) == 1 {
+		sizes = sizes[:4]
+	}
 	byNegatives := func(xs []float64, vary func(*actionrec.Recipe, float64)) (lines []Series) {
 		if len(b.Negatives) > 0 {
 			lines = append(lines, b.sweep("Unrelated video", b.set, xs, vary))
@@ -73,10 +78,10 @@ func (b *bench) accuracyFigures() []Figure {
 		Title: "Figure 3a: η", Note: "Algorithm 1, for each kind of negative bag.", X: "η", Y: accuracy,
 		Lines: byNegatives([]float64{0.1, 0.3, 0.5, 0.7, 0.9, 1}, func(r *actionrec.Recipe, eta float64) { r.Pooling.Eta = eta }),
 	}, {
-		Title: "Figure 3b: bag sizes", Note: "The other bag stays at 25 positives or 50 negatives.", X: "Features in the bag", Y: accuracy,
+		Title: "Figure 3b: bag sizes", Note: "The other bag stays at 25 positives or up to 50 negatives.", X: "Features in the bag", Y: accuracy,
 		Lines: []Series{
 			b.sweep("Positives", b.set, []float64{1, 3, 5, 10, 15, 25}, func(r *actionrec.Recipe, n float64) { r.Samples = int(n) }),
-			b.sweep("Negatives", b.set, []float64{1, 5, 10, 20, 35, 50}, func(r *actionrec.Recipe, n float64) { r.Negatives = int(n) }),
+			b.sweep("Negatives", b.set, sizes, func(r *actionrec.Recipe, n float64) { r.Negatives = int(n) }),
 		},
 	}, {
 		Title: "Figure 3c: C", Note: "A fixed C. The paper's C₁ is twice this.", X: "C", Y: accuracy, LogX: true,

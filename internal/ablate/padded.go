@@ -4,7 +4,6 @@ import (
 	"fmt"
 	"math"
 	"math/rand/v2"
-	"os"
 	"slices"
 
 	"actionrec"
@@ -21,24 +20,43 @@ const (
 	paddedForTesting  version = "testing"
 )
 
-// checkPadding refuses padding that is behind the negative bag too, which would favour SVMP.
-func (r *run) checkPadding() error {
-	if len(r.Padding) > 0 && (len(r.Padding) < 2 || len(r.Negatives) == 0) {
-		return fmt.Errorf("%s: padding needs two videos or more, and other videos for the negative bag", r.Padding[0])
+// padding is unrelated video, through the default networks.
+type padding struct {
+	recipe    actionrec.Recipe
+	negatives actionrec.NegativeBag
+	videos    []*actionrec.Features
+}
+
+// readPadding refuses padding that is behind the negative bag too, which would favour SVMP.
+func (r *run) readPadding() (p padding) {
+	videos := [2][]string{r.Negatives, r.Padding}
+	if len(r.Padding) == 0 {
+		videos = alternate(r.Negatives)
+	} else if len(r.Padding) < 2 || len(r.Negatives) == 0 {
+		r.failed(fmt.Errorf("%s: padding needs two videos or more, and other videos for the negative bag", r.Padding[0]))
 	}
-	for _, path := range r.Padding {
-		info, err := os.Stat(path)
-		if err != nil {
-			return err
-		}
-		if slices.ContainsFunc(r.Negatives, func(negative string) bool {
-			other, err := os.Stat(negative)
-			return err == nil && os.SameFile(info, other)
-		}) {
-			return fmt.Errorf("%s: is both padding and a negative, which would favour SVMP", path)
+	apart := actionrec.Split{Train: append(actionrec.Clips(videos[0]...), r.Clips...), Test: actionrec.Clips(videos[1]...)}
+	for _, clips := range [][]actionrec.Clip{apart.Train, apart.Test} {
+		for i := range clips {
+			clips[i].Label = "any"
 		}
 	}
-	return nil
+	if err := apart.Check(); err != nil {
+		r.failed(fmt.Errorf("the padding must be no negative and no labelled clip, under any name: %w", err))
+	}
+	var err error
+	p.recipe, err = actionrec.Choices{Motion: actionrec.NoStream, Classifier: actionrec.ClassifierRecipe{EqualWeights: true}}.Recipe(r.ctx, r.Store)
+	r.failed(err)
+	r.withExtractor(p.recipe, func(e *actionrec.Extractor) error {
+		for features, err := range e.ExtractAll(r.ctx, actionrec.Clips(videos[1]...)) {
+			if p.videos = append(p.videos, features); err != nil {
+				return err
+			}
+		}
+		p.negatives, err = e.Negatives(r.ctx, videos[0])
+		return err
+	})
+	return p
 }
 
 func alternate[T any](items []T) (halves [2][]T) {
@@ -49,33 +67,21 @@ func alternate[T any](items []T) (halves [2][]T) {
 }
 
 // paddedTable tests the paper's claim, that SVMP wins where few frames show the action, on the default networks.
-func (r *run) paddedTable() *Table {
-	videos := [2][]string{r.Negatives, r.Padding}
-	if len(r.Padding) == 0 {
-		videos = alternate(r.Negatives)
-	}
-	recipe, err := actionrec.Choices{Motion: actionrec.NoStream, Classifier: actionrec.ClassifierRecipe{EqualWeights: true}}.Recipe(r.ctx, r.Store)
-	if r.failed(err) {
-		return nil
-	}
-	var negatives actionrec.NegativeBag
+func (r *run) paddedTable(p padding) *Table {
+	recipe, padding := p.recipe, p.videos
 	var clips []actionrec.Clip
-	var features, padding []*actionrec.Features
+	var features []*actionrec.Features
 	r.withExtractor(recipe, func(e *actionrec.Extractor) error {
-		all, done := append(actionrec.Clips(videos[1]...), r.Clips...), 0
-		for f, err := range e.ExtractAll(r.ctx, all) {
-			switch {
-			case err == nil && done < len(videos[1]):
-				padding = append(padding, f)
-			case err == nil:
-				clips, features = append(clips, all[done]), append(features, f)
-			case done < len(videos[1]) || !actionrec.IsVideoError(err):
-				return err // a bad clip was reported with the other features
+		done := 0
+		for f, err := range e.ExtractAll(r.ctx, r.Clips) {
+			if err == nil {
+				clips, features = append(clips, r.Clips[done]), append(features, f)
+			} else if !actionrec.IsVideoError(err) { // a bad clip was reported with the other features
+				return err
 			}
 			done++
 		}
-		negatives, err = e.Negatives(r.ctx, videos[0])
-		return err
+		return nil
 	})
 
 	t := &Table{Title: "Padded clips", Columns: []string{"Trimmed"}, Note: fmt.Sprintf(
@@ -109,7 +115,7 @@ func (r *run) paddedTable() *Table {
 	}
 	random, halves := rand.New(rand.NewPCG(0, 0)), alternate(padding)
 	for _, share := range append([]float64{0}, shares...) {
-		set := actionrec.NewTrainingSet(recipe, negatives, r.Threads)
+		set := actionrec.NewTrainingSet(recipe, p.negatives, r.Threads)
 		for i, clip := range clips {
 			clip.Name = string(trimmed)
 			set.Add(clip, features[i], false)

@@ -13,9 +13,46 @@ const (
 )
 
 func (a isa) linearAlgebra() {
+	a.dot()
+	a.add()
 	a.tile()
 	a.largest()
 	a.chiSquared()
+}
+
+// strip is how many floats dot and add take a step: enough for several sums at once.
+const strip = 64
+
+func (a isa) dot() {
+	a.begin("dot", "(x, y []float32) float32")
+	x, y, sums := base("x"), base("y"), make([]vec, strip/a.lanes)
+	for v := range sums {
+		sums[v] = a.zero()
+	}
+	loop(length("x"), strip, func(i reg.Register) {
+		for v, sum := range sums {
+			VFMADD231PS(at(y, i).Offset(v*a.bytes()), a.load(at(x, i).Offset(v*a.bytes())), sum)
+		}
+	})
+	var total vec
+	for _, sum := range sums {
+		total = a.fold(VADDPS, total, sum)
+	}
+	a.reduce(VADDPS, total)
+	end()
+}
+
+func (a isa) add() {
+	a.begin("add", "(dst []float32, weight float32, x []float32)")
+	dst, weight, x := base("dst"), a.scalar("weight"), base("x")
+	loop(length("dst"), strip, func(i reg.Register) {
+		for offset := 0; offset < 4*strip; offset += a.bytes() {
+			sum := a.load(at(dst, i).Offset(offset))
+			VFMADD231PS(at(x, i).Offset(offset), weight, sum)
+			VMOVUPS(sum, at(dst, i).Offset(offset))
+		}
+	})
+	end()
 }
 
 func (a isa) tile() {

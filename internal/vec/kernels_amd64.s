@@ -4,6 +4,106 @@
 
 #include "textflag.h"
 
+// func dotAVX2(x []float32, y []float32) float32
+// Requires: AVX, FMA3, SSE
+TEXT ·dotAVX2(SB), NOSPLIT, $0-52
+	MOVQ   x_base+0(FP), AX
+	MOVQ   y_base+24(FP), CX
+	VXORPS Y0, Y0, Y0
+	VXORPS Y1, Y1, Y1
+	VXORPS Y2, Y2, Y2
+	VXORPS Y3, Y3, Y3
+	VXORPS Y4, Y4, Y4
+	VXORPS Y5, Y5, Y5
+	VXORPS Y6, Y6, Y6
+	VXORPS Y7, Y7, Y7
+	MOVQ   x_len+8(FP), DX
+	XORQ   BX, BX
+	JMP    test1
+
+loop1:
+	VMOVUPS     (AX)(BX*4), Y8
+	VFMADD231PS (CX)(BX*4), Y8, Y0
+	VMOVUPS     32(AX)(BX*4), Y8
+	VFMADD231PS 32(CX)(BX*4), Y8, Y1
+	VMOVUPS     64(AX)(BX*4), Y8
+	VFMADD231PS 64(CX)(BX*4), Y8, Y2
+	VMOVUPS     96(AX)(BX*4), Y8
+	VFMADD231PS 96(CX)(BX*4), Y8, Y3
+	VMOVUPS     128(AX)(BX*4), Y8
+	VFMADD231PS 128(CX)(BX*4), Y8, Y4
+	VMOVUPS     160(AX)(BX*4), Y8
+	VFMADD231PS 160(CX)(BX*4), Y8, Y5
+	VMOVUPS     192(AX)(BX*4), Y8
+	VFMADD231PS 192(CX)(BX*4), Y8, Y6
+	VMOVUPS     224(AX)(BX*4), Y8
+	VFMADD231PS 224(CX)(BX*4), Y8, Y7
+	ADDQ        $0x40, BX
+
+test1:
+	CMPQ         BX, DX
+	JLT          loop1
+	VADDPS       Y1, Y0, Y0
+	VADDPS       Y2, Y0, Y0
+	VADDPS       Y3, Y0, Y0
+	VADDPS       Y4, Y0, Y0
+	VADDPS       Y5, Y0, Y0
+	VADDPS       Y6, Y0, Y0
+	VADDPS       Y7, Y0, Y0
+	VEXTRACTF128 $0x01, Y0, X1
+	VADDPS       X1, X0, X0
+	VPERMILPS    $0x4e, X0, X1
+	VADDPS       X1, X0, X0
+	VPERMILPS    $0xb1, X0, X1
+	VADDPS       X1, X0, X0
+	MOVSS        X0, ret+48(FP)
+	VZEROUPPER
+	RET
+
+// func addAVX2(dst []float32, weight float32, x []float32)
+// Requires: AVX, AVX2, FMA3, SSE
+TEXT ·addAVX2(SB), NOSPLIT, $0-56
+	MOVQ         dst_base+0(FP), AX
+	MOVSS        weight+24(FP), X0
+	VBROADCASTSS X0, Y0
+	MOVQ         x_base+32(FP), CX
+	MOVQ         dst_len+8(FP), DX
+	XORQ         BX, BX
+	JMP          test2
+
+loop2:
+	VMOVUPS     (AX)(BX*4), Y1
+	VFMADD231PS (CX)(BX*4), Y0, Y1
+	VMOVUPS     Y1, (AX)(BX*4)
+	VMOVUPS     32(AX)(BX*4), Y1
+	VFMADD231PS 32(CX)(BX*4), Y0, Y1
+	VMOVUPS     Y1, 32(AX)(BX*4)
+	VMOVUPS     64(AX)(BX*4), Y1
+	VFMADD231PS 64(CX)(BX*4), Y0, Y1
+	VMOVUPS     Y1, 64(AX)(BX*4)
+	VMOVUPS     96(AX)(BX*4), Y1
+	VFMADD231PS 96(CX)(BX*4), Y0, Y1
+	VMOVUPS     Y1, 96(AX)(BX*4)
+	VMOVUPS     128(AX)(BX*4), Y1
+	VFMADD231PS 128(CX)(BX*4), Y0, Y1
+	VMOVUPS     Y1, 128(AX)(BX*4)
+	VMOVUPS     160(AX)(BX*4), Y1
+	VFMADD231PS 160(CX)(BX*4), Y0, Y1
+	VMOVUPS     Y1, 160(AX)(BX*4)
+	VMOVUPS     192(AX)(BX*4), Y1
+	VFMADD231PS 192(CX)(BX*4), Y0, Y1
+	VMOVUPS     Y1, 192(AX)(BX*4)
+	VMOVUPS     224(AX)(BX*4), Y1
+	VFMADD231PS 224(CX)(BX*4), Y0, Y1
+	VMOVUPS     Y1, 224(AX)(BX*4)
+	ADDQ        $0x40, BX
+
+test2:
+	CMPQ BX, DX
+	JLT  loop2
+	VZEROUPPER
+	RET
+
 // func tileAVX2(dst *[6][]float32, x *[6][]float32, panel []float32)
 // Requires: AVX, FMA3
 TEXT ·tileAVX2(SB), NOSPLIT, $0-40
@@ -35,9 +135,9 @@ TEXT ·tileAVX2(SB), NOSPLIT, $0-40
 	VXORPS Y11, Y11, Y11
 	MOVQ   panel_base+16(FP), R9
 	XORQ   R10, R10
-	JMP    test1
+	JMP    test3
 
-loop1:
+loop3:
 	VMOVUPS      (R9), Y12
 	VMOVUPS      32(R9), Y13
 	VBROADCASTSS (AX)(R10*4), Y14
@@ -61,9 +161,9 @@ loop1:
 	ADDQ         $0x00000100, R9
 	ADDQ         $0x01, R10
 
-test1:
+test3:
 	CMPQ    R10, R8
-	JLT     loop1
+	JLT     loop3
 	MOVQ    dst+0(FP), R9
 	MOVQ    (R9), R9
 	VADDPS  (R9), Y0, Y0
@@ -114,9 +214,9 @@ test1:
 	VXORPS  Y11, Y11, Y11
 	MOVQ    panel_base+16(FP), R9
 	XORQ    R10, R10
-	JMP     test2
+	JMP     test4
 
-loop2:
+loop4:
 	VMOVUPS      64(R9), Y12
 	VMOVUPS      96(R9), Y13
 	VBROADCASTSS (AX)(R10*4), Y14
@@ -140,9 +240,9 @@ loop2:
 	ADDQ         $0x00000100, R9
 	ADDQ         $0x01, R10
 
-test2:
+test4:
 	CMPQ    R10, R8
-	JLT     loop2
+	JLT     loop4
 	MOVQ    dst+0(FP), R9
 	MOVQ    (R9), R9
 	VADDPS  64(R9), Y0, Y0
@@ -193,9 +293,9 @@ test2:
 	VXORPS  Y11, Y11, Y11
 	MOVQ    panel_base+16(FP), R9
 	XORQ    R10, R10
-	JMP     test3
+	JMP     test5
 
-loop3:
+loop5:
 	VMOVUPS      128(R9), Y12
 	VMOVUPS      160(R9), Y13
 	VBROADCASTSS (AX)(R10*4), Y14
@@ -219,9 +319,9 @@ loop3:
 	ADDQ         $0x00000100, R9
 	ADDQ         $0x01, R10
 
-test3:
+test5:
 	CMPQ    R10, R8
-	JLT     loop3
+	JLT     loop5
 	MOVQ    dst+0(FP), R9
 	MOVQ    (R9), R9
 	VADDPS  128(R9), Y0, Y0
@@ -272,9 +372,9 @@ test3:
 	VXORPS  Y11, Y11, Y11
 	MOVQ    panel_base+16(FP), R9
 	XORQ    R10, R10
-	JMP     test4
+	JMP     test6
 
-loop4:
+loop6:
 	VMOVUPS      192(R9), Y12
 	VMOVUPS      224(R9), Y13
 	VBROADCASTSS (AX)(R10*4), Y14
@@ -298,9 +398,9 @@ loop4:
 	ADDQ         $0x00000100, R9
 	ADDQ         $0x01, R10
 
-test4:
+test6:
 	CMPQ    R10, R8
-	JLT     loop4
+	JLT     loop6
 	MOVQ    dst+0(FP), AX
 	MOVQ    (AX), AX
 	VADDPS  192(AX), Y0, Y0
@@ -348,15 +448,15 @@ TEXT ·largestAVX2(SB), NOSPLIT, $0-36
 	VBROADCASTSS X0, Y0
 	MOVQ         x_len+8(FP), CX
 	XORQ         DX, DX
-	JMP          test5
+	JMP          test7
 
-loop5:
+loop7:
 	VMAXPS (AX)(DX*4), Y0, Y0
 	ADDQ   $0x08, DX
 
-test5:
+test7:
 	CMPQ         DX, CX
-	JLT          loop5
+	JLT          loop7
 	VEXTRACTF128 $0x01, Y0, X1
 	VMAXPS       X1, X0, X0
 	VPERMILPS    $0x4e, X0, X1
@@ -376,9 +476,9 @@ TEXT ·chiSquaredAVX2(SB), NOSPLIT, $0-52
 	VBROADCASTSS float2b8cbccc<>+0(SB), Y1
 	MOVQ         x_len+8(FP), DX
 	XORQ         BX, BX
-	JMP          test6
+	JMP          test8
 
-loop6:
+loop8:
 	VMOVUPS     (AX)(BX*4), Y2
 	VMOVUPS     (CX)(BX*4), Y3
 	VSUBPS      Y3, Y2, Y4
@@ -388,9 +488,9 @@ loop6:
 	VFMADD231PS Y4, Y2, Y0
 	ADDQ        $0x08, BX
 
-test6:
+test8:
 	CMPQ         BX, DX
-	JLT          loop6
+	JLT          loop8
 	VEXTRACTF128 $0x01, Y0, X1
 	VADDPS       X1, X0, X0
 	VPERMILPS    $0x4e, X0, X1
@@ -403,6 +503,80 @@ test6:
 
 DATA float2b8cbccc<>+0(SB)/4, $0x2b8cbccc
 GLOBL float2b8cbccc<>(SB), RODATA|NOPTR, $4
+
+// func dotAVX512(x []float32, y []float32) float32
+// Requires: AVX, AVX512DQ, AVX512F, AVX512VL, SSE
+TEXT ·dotAVX512(SB), NOSPLIT, $0-52
+	MOVQ   x_base+0(FP), AX
+	MOVQ   y_base+24(FP), CX
+	VXORPS Z0, Z0, Z0
+	VXORPS Z1, Z1, Z1
+	VXORPS Z2, Z2, Z2
+	VXORPS Z3, Z3, Z3
+	MOVQ   x_len+8(FP), DX
+	XORQ   BX, BX
+	JMP    test9
+
+loop9:
+	VMOVUPS     (AX)(BX*4), Z4
+	VFMADD231PS (CX)(BX*4), Z4, Z0
+	VMOVUPS     64(AX)(BX*4), Z4
+	VFMADD231PS 64(CX)(BX*4), Z4, Z1
+	VMOVUPS     128(AX)(BX*4), Z4
+	VFMADD231PS 128(CX)(BX*4), Z4, Z2
+	VMOVUPS     192(AX)(BX*4), Z4
+	VFMADD231PS 192(CX)(BX*4), Z4, Z3
+	ADDQ        $0x40, BX
+
+test9:
+	CMPQ          BX, DX
+	JLT           loop9
+	VADDPS        Z1, Z0, Z0
+	VADDPS        Z2, Z0, Z0
+	VADDPS        Z3, Z0, Z0
+	VEXTRACTF64X4 $0x01, Z0, Y1
+	VADDPS        Y1, Y0, Y0
+	VEXTRACTF32X4 $0x01, Y0, X1
+	VADDPS        X1, X0, X0
+	VPERMILPS     $0x4e, X0, X1
+	VADDPS        X1, X0, X0
+	VPERMILPS     $0xb1, X0, X1
+	VADDPS        X1, X0, X0
+	MOVSS         X0, ret+48(FP)
+	VZEROUPPER
+	RET
+
+// func addAVX512(dst []float32, weight float32, x []float32)
+// Requires: AVX, AVX512F, SSE
+TEXT ·addAVX512(SB), NOSPLIT, $0-56
+	MOVQ         dst_base+0(FP), AX
+	MOVSS        weight+24(FP), X0
+	VBROADCASTSS X0, Z0
+	MOVQ         x_base+32(FP), CX
+	MOVQ         dst_len+8(FP), DX
+	XORQ         BX, BX
+	JMP          test10
+
+loop10:
+	VMOVUPS     (AX)(BX*4), Z1
+	VFMADD231PS (CX)(BX*4), Z0, Z1
+	VMOVUPS     Z1, (AX)(BX*4)
+	VMOVUPS     64(AX)(BX*4), Z1
+	VFMADD231PS 64(CX)(BX*4), Z0, Z1
+	VMOVUPS     Z1, 64(AX)(BX*4)
+	VMOVUPS     128(AX)(BX*4), Z1
+	VFMADD231PS 128(CX)(BX*4), Z0, Z1
+	VMOVUPS     Z1, 128(AX)(BX*4)
+	VMOVUPS     192(AX)(BX*4), Z1
+	VFMADD231PS 192(CX)(BX*4), Z0, Z1
+	VMOVUPS     Z1, 192(AX)(BX*4)
+	ADDQ        $0x40, BX
+
+test10:
+	CMPQ BX, DX
+	JLT  loop10
+	VZEROUPPER
+	RET
 
 // func tileAVX512(dst *[6][]float32, x *[6][]float32, panel []float32)
 // Requires: AVX, AVX512DQ, AVX512F
@@ -447,9 +621,9 @@ TEXT ·tileAVX512(SB), NOSPLIT, $0-40
 	VXORPS Z23, Z23, Z23
 	MOVQ   panel_base+16(FP), R9
 	XORQ   R10, R10
-	JMP    test7
+	JMP    test11
 
-loop7:
+loop11:
 	VMOVUPS      (R9), Z24
 	VMOVUPS      64(R9), Z25
 	VMOVUPS      128(R9), Z26
@@ -487,9 +661,9 @@ loop7:
 	ADDQ         $0x00000100, R9
 	ADDQ         $0x01, R10
 
-test7:
+test11:
 	CMPQ    R10, R8
-	JLT     loop7
+	JLT     loop11
 	MOVQ    dst+0(FP), AX
 	MOVQ    (AX), AX
 	VADDPS  (AX), Z0, Z0
@@ -561,15 +735,15 @@ TEXT ·largestAVX512(SB), NOSPLIT, $0-36
 	VBROADCASTSS X0, Z0
 	MOVQ         x_len+8(FP), CX
 	XORQ         DX, DX
-	JMP          test8
+	JMP          test12
 
-loop8:
+loop12:
 	VMAXPS (AX)(DX*4), Z0, Z0
 	ADDQ   $0x10, DX
 
-test8:
+test12:
 	CMPQ          DX, CX
-	JLT           loop8
+	JLT           loop12
 	VEXTRACTF64X4 $0x01, Z0, Y1
 	VMAXPS        Y1, Y0, Y0
 	VEXTRACTF32X4 $0x01, Y0, X1
@@ -591,9 +765,9 @@ TEXT ·chiSquaredAVX512(SB), NOSPLIT, $0-52
 	VBROADCASTSS float2b8cbccc<>+0(SB), Z1
 	MOVQ         x_len+8(FP), DX
 	XORQ         BX, BX
-	JMP          test9
+	JMP          test13
 
-loop9:
+loop13:
 	VMOVUPS     (AX)(BX*4), Z2
 	VMOVUPS     (CX)(BX*4), Z3
 	VSUBPS      Z3, Z2, Z4
@@ -603,9 +777,9 @@ loop9:
 	VFMADD231PS Z4, Z2, Z0
 	ADDQ        $0x10, BX
 
-test9:
+test13:
 	CMPQ          BX, DX
-	JLT           loop9
+	JLT           loop13
 	VEXTRACTF64X4 $0x01, Z0, Y1
 	VADDPS        Y1, Y0, Y0
 	VEXTRACTF32X4 $0x01, Y0, X1

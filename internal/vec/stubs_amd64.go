@@ -5,6 +5,12 @@
 package vec
 
 //go:noescape
+func dotAVX2(x []float32, y []float32) float32
+
+//go:noescape
+func addAVX2(dst []float32, weight float32, x []float32)
+
+//go:noescape
 func tileAVX2(dst *[6][]float32, x *[6][]float32, panel []float32)
 
 //go:noescape
@@ -12,6 +18,12 @@ func largestAVX2(x []float32, floor float32) float32
 
 //go:noescape
 func chiSquaredAVX2(x []float32, y []float32) float32
+
+//go:noescape
+func dotAVX512(x []float32, y []float32) float32
+
+//go:noescape
+func addAVX512(dst []float32, weight float32, x []float32)
 
 //go:noescape
 func tileAVX512(dst *[6][]float32, x *[6][]float32, panel []float32)

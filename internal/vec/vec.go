@@ -11,10 +11,24 @@ import (
 var blas gonum.Implementation
 
 // Dot returns the inner product of vectors of one length.
-func Dot(x, y []float32) float32 { return blas.Sdot(len(x), x, 1, y, 1) }
+func Dot(x, y []float32) float32 {
+	whole := len(x) &^ (strip - 1)
+	if whole == len(x) {
+		return chosen.dot(x, y[:whole])
+	}
+	return chosen.dot(x[:whole], y[:whole]) + dot(x[whole:], y[whole:])
+}
 
 // Add adds weight times x to dst.
-func Add(dst []float32, weight float32, x []float32) { blas.Saxpy(len(dst), weight, x, 1, dst, 1) }
+func Add(dst []float32, weight float32, x []float32) {
+	whole := len(dst) &^ (strip - 1)
+	if whole > 0 && weight != 0 {
+		chosen.add(dst[:whole], weight, x[:whole])
+	}
+	if whole < len(dst) {
+		add(dst[whole:], weight, x[whole:])
+	}
+}
 
 // Difference returns x − y.
 func Difference(x, y []float32) []float32 {
@@ -47,6 +61,20 @@ func Mean(vectors [][]float32) []float32 {
 	mean := make([]float32, len(vectors[0]))
 	for _, x := range vectors {
 		Add(mean, 1/float32(len(vectors)), x)
+	}
+	return mean
+}
+
+// ExactMean is [Mean] summed in 64 bits, so that a value which all the vectors share comes out as it is.
+func ExactMean(vectors [][]float32) []float32 {
+	sums, mean := make([]float64, len(vectors[0])), make([]float32, len(vectors[0]))
+	for _, x := range vectors {
+		for i, value := range x {
+			sums[i] += float64(value)
+		}
+	}
+	for i, sum := range sums {
+		mean[i] = float32(sum / float64(len(vectors)))
 	}
 	return mean
 }

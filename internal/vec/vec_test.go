@@ -71,7 +71,7 @@ func TestGramAndCombineMatchDotAndAdd(t *testing.T) {
 	})
 }
 
-func TestLargestAndChiSquaredMatchPlainLoops(t *testing.T) {
+func TestTheOtherKernelsMatchTheirTwins(t *testing.T) {
 	onEveryPath(t, func(random *rand.Rand) {
 		m := randomMatrix(random, 2, 1+random.IntN(400))
 		x, y := m[0], m[1]
@@ -81,6 +81,12 @@ func TestLargestAndChiSquaredMatchPlainLoops(t *testing.T) {
 		}
 		if got, want := ChiSquared(x, y), chiSquared(x, y); !(math.Abs(float64(got-want)) < 1e-3) {
 			t.Errorf("χ² is %g, not %g", got, want)
+		}
+		// The last value is a guard.
+		n, want := len(x)-1, slices.Clone(x)
+		add(want[:n], 0.3, y)
+		if Add(x[:n], 0.3, y); reference.Distance(x, want) > 1e-6 || !(math.Abs(float64(Dot(x[:n], y)-dot(x[:n], y))) < 1e-3) {
+			t.Errorf("Add or Dot is wrong for %d values", n)
 		}
 	})
 }

@@ -7,10 +7,10 @@ import sys
 
 from files import npy_files
 from networks import networks
+from tvl1 import flow
 from xclip import xclip
 
 from classify import classify
-from flow import flow
 from motion import motion
 from pooling import pooling
 

@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 from safetensors.numpy import save_file
 
-Floats = NDArray[np.float64]
+Floats = NDArray[np.floating]
 
 
 def save(path: str, arrays: Mapping[str, NDArray[np.generic]]) -> None:
