@@ -49,6 +49,7 @@ const (
 	DefaultFrames  = "resnet50:pool5"
 	DefaultFlow    = "resnet18:pool5"
 	DefaultSamples = 25
+	DefaultPooling = pooling.SVMP + "+" + pooling.Max // for videos
 )
 
 const (
@@ -63,7 +64,7 @@ func DefaultGraph() classify.Graph {
 	return g
 }
 
-// DefaultRecipe returns two 8-bit streams on 25 whole frames, pooled by SVMP, and motion histograms.
+// DefaultRecipe returns two 8-bit streams on 25 whole frames, pooled by SVMP and by their maximum, and motion histograms.
 func DefaultRecipe() Recipe {
 	recipe, err := Choices{}.Recipe(context.Background(), models.Store{})
 	if err != nil {
@@ -78,6 +79,7 @@ func (c Choices) Recipe(ctx context.Context, store models.Store) (Recipe, error)
 	if err != nil {
 		return Recipe{}, err
 	}
+	c.Pooling = cmp.Or(c.Pooling, DefaultPooling)
 	r := c.learning(cmp.Or(c.Samples, DefaultSamples))
 	if k := &r.Classifier; !c.NoGraph && k.Scheme == classify.OneVersusRest && k.Graph == (classify.Graph{}) {
 		k.Graph = DefaultGraph()

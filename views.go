@@ -69,10 +69,10 @@ func (r Recipe) views() (all []view) {
 			methods = []pooling.Method{pooling.None}
 		}
 		for _, method := range methods {
-			v := view{stream: stream, method: method, share: 1}
+			v := view{stream: stream, method: method, share: 1 / float64(len(methods))}
 			switch {
 			case method == pooling.NSVMP:
-				v.kernel.Kind, v.share = classify.RBF, 0.25
+				v.kernel.Kind, v.share = classify.RBF, v.share/4
 			case method.ReadsScores():
 			case s.isMotion():
 				// Much of a Fisher vector's length is noise of its own, which weakens its kernel.

@@ -88,11 +88,16 @@ def classify(model: dict[str, Any], networks: list[torch.nn.Module], video: str)
     stacks = flow_stacks(frames, centres, recipe["Flow"])
     summaries = np.concatenate([stacks, np.linalg.norm(stacks, axis=-1, keepdims=True)], axis=-1).mean(axis=1)
 
-    scores = classifier["Biases"] + rows(classifier["Planes"][2]) @ histograms(stacks, motion_stream)
-    for network, images, trained, planes in zip(
-        networks, (colour, flow_stream["Gain"] * summaries), model["Streams"], classifier["Planes"], strict=False
+    descriptors = []
+    for network, images, trained in zip(
+        networks, (colour, flow_stream["Gain"] * summaries), model["Streams"], strict=False
     ):
-        scores += rows(planes) @ svm_pool(features(network, images), trained, recipe["Pooling"]["C"])
+        bag = features(network, images)
+        descriptors += [svm_pool(bag, trained, recipe["Pooling"]["C"]), bag.max(0) / np.linalg.norm(bag.max(0))]
+    descriptors.append(histograms(stacks, motion_stream))
+    scores = np.array(classifier["Biases"])
+    for planes, descriptor in zip(classifier["Planes"], descriptors, strict=True):
+        scores += rows(planes) @ descriptor
     return str(model["Classes"][scores.argmax()])
 
 

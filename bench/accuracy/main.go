@@ -78,12 +78,13 @@ var rows = []row{
 	{"Frames, flow and trajectories", actionrec.Choices{Motion: "trajectories"}},
 	{"Frames, flow and trajectory words", actionrec.Choices{Motion: "trajectory-words"}},
 	{"Default and trajectories", actionrec.Choices{Motion: "histograms,trajectories"}},
+	{"Default, `--pooling svmp`", actionrec.Choices{Pooling: pooling.SVMP}},
 	{"Default, `--pooling mean`", actionrec.Choices{Pooling: pooling.Mean}},
 	{"Default, `--pooling max`", actionrec.Choices{Pooling: pooling.Max}},
 	{"Default, `--pooling rank`", actionrec.Choices{Pooling: pooling.Rank}},
 	{"Default, `--pooling scores`", actionrec.Choices{Pooling: pooling.Scores}},
 	{"Default, `--pooling score-fusion`", actionrec.Choices{Pooling: pooling.ScoreFusion}},
-	{"Default, `--pooling-c 0.1`", actionrec.Choices{PoolingC: 0.1}},
+	{"Default, `--pooling svmp+nsvmp`", actionrec.Choices{Pooling: "svmp+nsvmp"}},
 	{"Default, `--graph none`", actionrec.Choices{NoGraph: true}},
 	{"X-CLIP's frames", actionrec.Choices{Frames: models.XCLIP, Flow: none}},
 	{"`--preset quick`", actionrec.Choices{Preset: "quick"}},
@@ -111,6 +112,9 @@ func main() {
 		}
 		recipe := recipeOf(row.Choices)
 		negatives := negativeBag(recipe, unrelated)
+		if row.Preset != "" {
+			negatives = negativeBag(recipe, nil) // as users get it
+		}
 		fmt.Print("| ", row.name)
 		for _, examples := range extractSets(recipe) {
 			fmt.Printf(" | %.1f", 100*must(trainingSet(recipe, negatives, examples).CrossValidate(ctx, nil)).Predictions.Accuracy())

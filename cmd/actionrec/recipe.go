@@ -35,7 +35,7 @@ func poolingFlags(c *actionrec.Choices) []cli.Flag {
 	const category = "pooling"
 	return []cli.Flag{
 		&cli.StringFlag{
-			Category: category, Name: "pooling", DefaultText: "svmp, and none for single vectors", Destination: (*string)(&c.Pooling),
+			Category: category, Name: "pooling", DefaultText: string(actionrec.DefaultPooling) + "; for .npy files svmp, or none for single vectors", Destination: (*string)(&c.Pooling),
 			Usage: "`METHOD`: svmp, nsvmp, mean, max or rank, or several joined by +; or scores, score-fusion or none",
 		},
 		&cli.Float64Flag{Category: category, Name: "pooling-c", DefaultText: fmt.Sprint(pooling.Default().C), Usage: "SVM pooling's `C`, or with --eta the most it grows to", Destination: &c.PoolingC, Action: aboveZero("pooling-c")},

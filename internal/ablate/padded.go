@@ -95,8 +95,9 @@ func (r *run) paddedTable(p padding) *Table {
 		name    string
 		pooling pooling.Settings
 	}{
-		{"SVMP, default", pooling.Default()},
-		{"SVMP, C = 10", pooling.Settings{Method: pooling.SVMP, C: 10}},
+		{"SVMP + max, the default", recipe.Pooling},
+		{"SVMP", pooling.Default()},
+		{"SVMP, C = 0.1", pooling.Settings{Method: pooling.SVMP, C: 0.1}},
 		{"SVMP, algorithm 1", pooling.Paper()},
 		{"Mean", pooling.Settings{Method: pooling.Mean}},
 		{"Max", pooling.Settings{Method: pooling.Max}},
