@@ -27,7 +27,7 @@ const (
 type cues [4]float64
 
 // cueImportance weighs the cues, each in units of its spread among right answers.
-var cueImportance = cues{1, 0.4, -0.3, 0.4}
+var cueImportance = cues{1, 0.4, -0.1, 0.2}
 
 // A rejection decides when a video is unknown.
 type rejection struct {
