@@ -42,6 +42,12 @@ def measure(binary: Path, clips: list[Path], folder: Path) -> None:
             statistics.median(getattr(r[name], key) for r in runs) for key in ("seconds", "megabytes")
         )
         print(f"| {name} | {seconds:.2f} | {megabytes:.0f} | {frames / one_core.seconds:.0f} |", flush=True)
+    ratios = [
+        run(binary, "classify", "-m", models["Default"], clip).seconds
+        / run(binary, "classify", "-m", models["Frames and flow"], clip).seconds
+        for clip in 3 * clips
+    ]
+    print(f"\nThe histograms add {statistics.median(ratios) - 1:.0%}: the median of {len(ratios)} pairs of runs.")
 
 
 if __name__ == "__main__":
