@@ -109,7 +109,7 @@ func TestAblateWritesEveryTableAndFigure(t *testing.T) {
 		t.Errorf("trajectories score %+v, and the padded table has %v", trajectories.Scores[0], padded.Columns)
 	}
 	page := string(must(os.ReadFile("out/ablation.html")))
-	if strings.Count(page, `src="data:image/svg`) != 4 || strings.Count(page, "<table>") != 7 || regexp.MustCompile(`https?:|<script|<link|<b>`).MatchString(page) {
+	if strings.Count(page, `src="data:image/png`) != 4 || strings.Count(page, "<table>") != 7 || regexp.MustCompile(`https?:|<script|<link|<b>`).MatchString(page) {
 		t.Error("the page lacks a part, or is not self-contained")
 	}
 }

@@ -14,6 +14,8 @@ import (
 	"gonum.org/v1/plot"
 	"gonum.org/v1/plot/plotter"
 	"gonum.org/v1/plot/plotutil"
+	"gonum.org/v1/plot/vg/draw"
+	"gonum.org/v1/plot/vg/vgimg"
 
 	"actionrec/internal/atomicfile"
 )
@@ -99,14 +101,14 @@ func (f Figure) picture() (template.URL, error) {
 	}
 	// The legend goes in room made below the lines.
 	if f.LogY {
-		p.Y.Min /= 20
+		p.Y.Min /= 300
 	} else {
 		p.Y.Min -= (p.Y.Max - p.Y.Min) / 4
 	}
-	var svg bytes.Buffer
-	picture, err := p.WriterTo(360, 260, "svg")
-	if err == nil {
-		_, err = picture.WriteTo(&svg)
-	}
-	return template.URL("data:image/svg+xml;base64," + base64.StdEncoding.EncodeToString(svg.Bytes())), err
+	// An SVG would take the reader's fonts, whose widths break the layout.
+	var png bytes.Buffer
+	canvas := vgimg.NewWith(vgimg.UseWH(360, 260), vgimg.UseDPI(192))
+	p.Draw(draw.Crop(draw.New(canvas), 0, -8, 0, -8))
+	_, err := vgimg.PngCanvas{Canvas: canvas}.WriteTo(&png)
+	return template.URL("data:image/png;base64," + base64.StdEncoding.EncodeToString(png.Bytes())), err
 }
