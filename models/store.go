@@ -10,6 +10,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"runtime/debug"
 	"sync"
 
 	"actionrec/internal/env"
@@ -143,6 +144,8 @@ func (s Store) Graph(ctx context.Context, n Network, layers []string, ranges Ran
 	if err != nil || intact(path) {
 		return path, err
 	}
+	// The weights may be most of a gigabyte, which the next graph would otherwise add to.
+	defer debug.FreeOSMemory()
 	data, err := s.Weights(ctx, n)
 	if err != nil {
 		return "", err

@@ -32,7 +32,7 @@ func Transpose(rows [][]float32) [][]float32 {
 }
 
 // Packed is a set of vectors laid out for taking many inner products at once,
-// some twenty times as fast as gonum's matrix product does.
+// with wider vectors than gonum has.
 type Packed struct {
 	count  int
 	panels [][]float32 // value d of vector j is panels[j/tileColumns][d*tileColumns+j%tileColumns]

@@ -6,7 +6,7 @@ import (
 	"math"
 )
 
-// Rows are vectors that CBOR stores as one byte string, which reads ten times as fast as an array
+// Rows are vectors that CBOR stores as one byte string, which reads far faster than an array
 // of numbers. Each is its length and then its values, all in 32 bits and little-endian.
 type Rows [][]float32
 

@@ -112,7 +112,7 @@ func spanScene(points []point, inliers []byte, size image.Point) bool {
 // where the camera stood still or its motion cannot be told.
 func steady(from, to *Frame, field *flow.Field, corners []point) (*image.Gray, error) {
 	const leastMatches, inlierPixels = 51, 1
-	const ransac = 16 // cv::RHO, a seeded RANSAC that drops a bad model early, and takes a tenth of the time
+	const ransac = 16 // cv::RHO, a seeded RANSAC that drops a bad model early, and takes a sixth of the time
 	before, after := matches(from, to, field, corners)
 	if len(before) < leastMatches {
 		return nil, nil
