@@ -11,9 +11,9 @@ import (
 	"slices"
 	"strings"
 
-	"actionrec/decode"
 	"actionrec/internal/atomicfile"
 	"actionrec/internal/media"
+	"actionrec/video"
 )
 
 // annotatedMark ends an annotated video, which tells it from a user's own. It is an MP4 box that players skip.
@@ -55,7 +55,7 @@ func (r *Recognizer) Annotate(ctx context.Context, path string, clip Clip, segme
 	defer os.RemoveAll(draft.Name())
 	defer draft.Close()
 	e, a := r.extractor, annotator{path: draft.Name(), segments: segments, start: clip.Start}
-	err = e.budget.fanOut(ctx, e.decoder, clip, decode.Plan{EveryFrame: true, Colour: []decode.Size{{}}}, cap(e.budget), func(sample decode.Sample) task {
+	err = e.budget.fanOut(ctx, e.decoder, clip, video.Plan{EveryFrame: true, Colour: []video.Size{{}}}, cap(e.budget), func(sample video.Sample) task {
 		return func(context.Context) (func() error, error) {
 			return func() error {
 				if progress != nil {
@@ -87,12 +87,12 @@ type annotator struct {
 	start     float64
 	film      *media.Film
 	rate      float64
-	held      decode.Sample
+	held      video.Sample
 	written   int
 	captioner media.Captioner
 }
 
-func (a *annotator) add(ctx context.Context, sample decode.Sample) (err error) {
+func (a *annotator) add(ctx context.Context, sample video.Sample) (err error) {
 	if frame := sample.Colour[0]; a.film == nil {
 		a.rate = media.UsableRate(1 / sample.Interval)
 		a.film, err = media.NewFilm(a.path, image.Pt(frame.Width, frame.Height), a.rate)

@@ -5,22 +5,17 @@ import (
 	"errors"
 	"fmt"
 	"math/rand/v2"
-	"path/filepath"
 	"slices"
-	"strings"
 
-	"actionrec/decode"
 	"actionrec/internal/npy"
 	"actionrec/internal/vec"
 	"actionrec/pooling"
+	"actionrec/video"
 )
 
 func errBagForVideo(clip Clip) error {
-	return VideoError{fmt.Errorf("%s: %w: it holds features already", clip.Path, decode.ErrNotVideo)}
+	return VideoError{fmt.Errorf("%s: %w: it holds features already", clip.Path, video.ErrNotVideo)}
 }
-
-// IsBag reports whether a path names a .npy bag of features, and not a video.
-func IsBag(path string) bool { return strings.EqualFold(filepath.Ext(path), ".npy") }
 
 // BagRecipe returns the recipe for a user's own features, whose length it takes from one of their .npy files.
 func BagRecipe(example string, method pooling.Method) (Recipe, error) {
@@ -52,7 +47,7 @@ func (c Choices) BagRecipe(clips []Clip) (Recipe, error) {
 func (r Recipe) readsBags() bool { return r.Streams[0].Input == Bags }
 
 func (e *Extractor) readBag(path string) (*Features, error) {
-	if e.recipe.readsBags() != IsBag(path) {
+	if e.recipe.readsBags() != video.IsBag(path) {
 		return nil, VideoError{fmt.Errorf("%s: a model is for videos or for .npy features, and this one is for the other", path)}
 	}
 	bag, err := npy.ReadBag(path)

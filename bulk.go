@@ -121,7 +121,7 @@ func (b *bulkRun) one(ctx context.Context, clip Clip, share int) (made bool, err
 	if err := b.allow(clip, clip.Path); err != nil {
 		return false, err
 	}
-	origin, err := store.OriginOf(clip.source())
+	origin, err := store.OriginOf(clip.Source())
 	if err != nil {
 		// A video that is out of reach for now keeps its results.
 		return false, VideoError{err}

@@ -8,11 +8,11 @@ import (
 	"strings"
 
 	"actionrec/classify"
-	"actionrec/decode"
 	"actionrec/flow"
 	"actionrec/models"
 	"actionrec/motion"
 	"actionrec/pooling"
+	"actionrec/video"
 )
 
 // Choices are the common ways to vary the default recipe. The zero value is the default.
@@ -138,7 +138,7 @@ func (c Choices) completeFrames(_ *Recipe, s *Stream) error {
 		s.Crop = cmp.Or(min(n.Width, n.Height), usualSide)
 		s.Size.ShortSide = s.Crop * usualShortSide / usualSide
 	case n.Width > 0:
-		s.Size = decode.Size{Width: n.Width, Height: n.Height}
+		s.Size = video.Size{Width: n.Width, Height: n.Height}
 	default:
 		s.Size.Area = usualSide * usualSide
 	}
@@ -146,7 +146,7 @@ func (c Choices) completeFrames(_ *Recipe, s *Stream) error {
 }
 
 func defaultFlow() FlowRecipe {
-	return FlowRecipe{decode.Size{Area: usualSide * usualSide}, flow.Fast(), 5, 1.0 / 25, flow.DefaultStacking()}
+	return FlowRecipe{video.Size{Area: usualSide * usualSide}, flow.Fast(), 5, 1.0 / 25, flow.DefaultStacking()}
 }
 
 func (c Choices) completeFlow(r *Recipe, s *Stream) (err error) {
@@ -160,7 +160,7 @@ func (c Choices) completeFlow(r *Recipe, s *Stream) (err error) {
 		s.Input, s.Gain, r.Flow.Pairs, preset = FlowStack, 0, n.Channels/2, "opencv"
 	}
 	if c.CentreCrop || s.Network.Imported {
-		r.Flow.Size = decode.Size{ShortSide: usualShortSide}
+		r.Flow.Size = video.Size{ShortSide: usualShortSide}
 	}
 	if c.PaperStack {
 		r.Flow.Stacking = flow.PaperStacking()
@@ -175,7 +175,7 @@ func (c Choices) addMotion(r *Recipe) (err error) {
 	}
 	for name := range strings.SplitSeq(cmp.Or(c.Motion, string(Histograms)), ",") {
 		name = strings.TrimSpace(name)
-		s := Stream{Input: Trajectories, Size: decode.Size{ShortSide: 240}, Solver: flow.Fast(), Vocabulary: &motion.Vocabulary{Encoding: motion.Fisher}}
+		s := Stream{Input: Trajectories, Size: video.Size{ShortSide: 240}, Solver: flow.Fast(), Vocabulary: &motion.Vocabulary{Encoding: motion.Fisher}}
 		switch name {
 		case string(Histograms):
 			s = Stream{Input: Histograms, Dense: motion.DefaultDense(), Vocabulary: s.Vocabulary}

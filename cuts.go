@@ -4,7 +4,7 @@ import (
 	"math"
 	"slices"
 
-	"actionrec/decode"
+	"actionrec/video"
 )
 
 const (
@@ -22,7 +22,7 @@ type cutFinder struct {
 }
 
 // see takes each stack in order. It returns the frames' looks, and the time of the first frame after a cut, or 0.
-func (c *cutFinder) see(stack []*decode.Frame) (looks []look, cut float64) {
+func (c *cutFinder) see(stack []*video.Frame) (looks []look, cut float64) {
 	c.changes = c.changes[max(len(c.changes)-cutMemory, 0):]
 	largest, at := leastCut, -1
 	first := c.last.sums == nil // so that every video has a sample to label

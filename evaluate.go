@@ -38,7 +38,7 @@ func (p Predictions) Accuracy() float64 { return float64(p.Within(1)) / float64(
 // Evaluate runs a model on labelled clips. It refuses clips, and groups, that the model was trained on.
 // Of the options, Augment and Negatives play no part.
 func Evaluate(ctx context.Context, model *Model, clips []Clip, options TrainOptions) (Predictions, error) {
-	if err := cmp.Or(checkLabels(model.Classes(), clips), checkOverlap(model.content.Training, clips, Clip.contentMark)); err != nil {
+	if err := cmp.Or(checkLabels(model.Classes(), clips), checkOverlap(model.content.Training, clips, contentMark)); err != nil {
 		return nil, err
 	}
 	return test(ctx, model, clips, options)
@@ -90,7 +90,7 @@ type Split struct {
 
 // Check refuses halves that overlap, and test clips of a class that is not trained on.
 func (split Split) Check() error {
-	content := Clip.contentMark
+	content := contentMark
 	if split.Official {
 		content = func(c Clip) mark { return markOf(c.Path) }
 	}

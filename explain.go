@@ -8,8 +8,8 @@ import (
 
 	"gonum.org/v1/gonum/stat"
 
-	"actionrec/decode"
 	"actionrec/internal/parallel"
+	"actionrec/video"
 )
 
 // Evidence is how much one sample carries a video's best class.
@@ -39,9 +39,9 @@ func (r *Recognizer) Explain(ctx context.Context, clip Clip) (Result, []Evidence
 
 	// The best samples are known only at the end, so their pictures take a second pass.
 	e, plan := r.extractor, r.judge.plan()
-	plan.Colour = []decode.Size{glimpseSize}
+	plan.Colour = []video.Size{glimpseSize}
 	stacks := stacksToShow(&plan, e.budget)
-	err = e.budget.fanOut(ctx, e.decoder, clip, plan, cap(e.budget), func(sample decode.Sample) task {
+	err = e.budget.fanOut(ctx, e.decoder, clip, plan, cap(e.budget), func(sample video.Sample) task {
 		if !slices.Contains(shown, sample.Index) {
 			return noTask
 		}
@@ -58,7 +58,7 @@ func (r *Recognizer) Explain(ctx context.Context, clip Clip) (Result, []Evidence
 // SVMP's own scores would not do: its plane is fitted to put all of a video's samples on the one side.
 func (m modelJudge) explain(ctx context.Context, clip Clip) (Result, []Evidence, error) {
 	e := m.extractor
-	if e.recipe.readsBags() || IsBag(clip.Path) {
+	if e.recipe.readsBags() || video.IsBag(clip.Path) {
 		return Result{}, nil, errBagForVideo(clip)
 	}
 	if len(e.nets) == 0 && e.histogramStream() < 0 {

@@ -7,8 +7,8 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
-	"actionrec/decode"
 	"actionrec/motion"
+	"actionrec/video"
 )
 
 // An extraction is one video on its way through the streams.
@@ -43,7 +43,7 @@ type wholeVideo struct {
 	motion map[int][]float32 // each motion stream's vector, by its place in the recipe
 }
 
-func (e *Extractor) extract(ctx context.Context, clip Clip, sampling decode.Plan, share int, use useFunc) (whole wholeVideo, err error) {
+func (e *Extractor) extract(ctx context.Context, clip Clip, sampling video.Plan, share int, use useFunc) (whole wholeVideo, err error) {
 	var tallies []*motion.Tally
 	var sinks []sink
 	for _, m := range e.motion {
@@ -61,11 +61,11 @@ func (e *Extractor) extract(ctx context.Context, clip Clip, sampling decode.Plan
 }
 
 // describe gives each motion stream's local descriptors to its sink.
-func (e *Extractor) describe(ctx context.Context, clip Clip, sampling decode.Plan, share int, use useFunc, sinks []sink) (still bool, err error) {
+func (e *Extractor) describe(ctx context.Context, clip Clip, sampling video.Plan, share int, use useFunc, sinks []sink) (still bool, err error) {
 	var watch stillness
 	x := e.newExtraction(ctx)
 	histograms, windows := e.newHistograms(sinks), x.newWindows(use)
-	err = e.budget.fanOut(ctx, e.decoder, clip, e.plan(sampling), share, func(sample decode.Sample) task {
+	err = e.budget.fanOut(ctx, e.decoder, clip, e.plan(sampling), share, func(sample video.Sample) task {
 		watch.see(sample)
 		stack, window := x.stacks.claim(sample.Stack), windows.gather(x.framesOf(sample))
 		return func(ctx context.Context) (func() error, error) {
@@ -91,8 +91,8 @@ func (e *Extractor) describe(ctx context.Context, clip Clip, sampling decode.Pla
 }
 
 // framesOf returns each network's frame, or nil for one that reads flow.
-func (x *extraction) framesOf(sample decode.Sample) []*decode.RGB {
-	frames, colour := make([]*decode.RGB, len(x.nets)), sample.Colour
+func (x *extraction) framesOf(sample video.Sample) []*video.RGB {
+	frames, colour := make([]*video.RGB, len(x.nets)), sample.Colour
 	for i, net := range x.nets {
 		if !net.stream.readsFlow() {
 			frames[i], colour = colour[0], colour[1:]
@@ -102,7 +102,7 @@ func (x *extraction) framesOf(sample decode.Sample) []*decode.RGB {
 }
 
 // measure does a sample's own work, several parts at once. A network that waits for a window is only loaded.
-func (x *extraction) measure(ctx context.Context, sample decode.Sample, stack stackFunc) (measured, error) {
+func (x *extraction) measure(ctx context.Context, sample video.Sample, stack stackFunc) (measured, error) {
 	var parts errgroup.Group
 	result, frames := measured{time: sample.Time, features: make([][]float32, len(x.recipe.Streams))}, x.framesOf(sample)
 	for i, net := range x.nets {

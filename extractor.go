@@ -9,8 +9,8 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
-	"actionrec/decode"
 	"actionrec/motion"
+	"actionrec/video"
 )
 
 // Features are what a recipe's streams make of one video.
@@ -37,7 +37,7 @@ func IsVideoError(err error) bool {
 type Extractor struct {
 	recipe  Recipe
 	budget  budget
-	decoder decode.Decoder
+	decoder video.Decoder
 	nets    []*lazyNet
 	motion  []motionStream
 	stored  *storedFeatures // nil where none are kept
@@ -114,7 +114,7 @@ func (e *Extractor) features(ctx context.Context, job job, share int) (*Features
 	if err := ctx.Err(); err != nil {
 		return nil, err
 	}
-	if e.recipe.readsBags() || IsBag(job.Path) {
+	if e.recipe.readsBags() || video.IsBag(job.Path) {
 		return e.readBag(job.Path)
 	}
 	f := &Features{Bags: make([][][]float32, len(e.recipe.Streams))}
@@ -137,7 +137,7 @@ func (e *Extractor) fill(ctx context.Context, f *Features, job job, share int) e
 	part.motion = slices.DeleteFunc(slices.Clone(e.motion), func(m motionStream) bool { return !lacks(m.place) })
 	bags := make([][][]float32, len(f.Bags))
 	f.Times = nil
-	whole, err := part.extract(ctx, job.Clip, decode.Plan{Samples: e.recipe.Samples, Mirror: job.mirror}, share, func(sample measured) error {
+	whole, err := part.extract(ctx, job.Clip, video.Plan{Samples: e.recipe.Samples, Mirror: job.mirror}, share, func(sample measured) error {
 		if f.Times = append(f.Times, sample.time); job.keepCells {
 			f.cells = append(f.cells, sample.cells)
 		}
@@ -161,7 +161,7 @@ func (e *Extractor) fill(ctx context.Context, f *Features, job job, share int) e
 }
 
 // plan adds the frames that the streams need. Colour frames come in the order of the networks that read them.
-func (e *Extractor) plan(plan decode.Plan) decode.Plan {
+func (e *Extractor) plan(plan video.Plan) video.Plan {
 	readsFlow := slices.ContainsFunc(e.motion, func(m motionStream) bool { return m.readsFlow() })
 	for _, net := range e.nets {
 		if net.stream.readsFlow() {
@@ -173,7 +173,7 @@ func (e *Extractor) plan(plan decode.Plan) decode.Plan {
 	if f := e.recipe.Flow; readsFlow {
 		plan.Pairs, plan.Interval, plan.Grey = f.Pairs, f.Interval, f.Size
 	} else if plan.Colour == nil {
-		plan.Colour = []decode.Size{{Area: usualSide * usualSide}} // only to tell whether the video is still
+		plan.Colour = []video.Size{{Area: usualSide * usualSide}} // only to tell whether the video is still
 	}
 	return plan
 }

@@ -17,6 +17,7 @@ import (
 	"actionrec/internal/testclip"
 	"actionrec/internal/vec"
 	"actionrec/models"
+	"actionrec/video"
 )
 
 func must[T any](value T, err error) T {
@@ -120,10 +121,10 @@ func TestEightBitFeaturesFollowFloat(t *testing.T) {
 
 func TestOverlappingStacksShareTheirPairs(t *testing.T) {
 	recipe := DefaultRecipe()
-	video := must(decode.Open(decode.Source{Path: sampleClip}, 1))
-	defer video.Close()
+	opened := must(decode.Open(video.Source{Path: sampleClip}, 1))
+	defer opened.Close()
 	stacks, fields := newStacker(&recipe.Flow, newBudget(1)), map[*float32]bool{}
-	must(0, video.Sample(t.Context(), newExtractor(t, recipe, Options{}).plan(decode.Plan{Samples: 25}), func(sample decode.Sample) error {
+	must(0, opened.Sample(t.Context(), newExtractor(t, recipe, Options{}).plan(video.Plan{Samples: 25}), func(sample video.Sample) error {
 		for _, pair := range must(stacks.claim(sample.Stack)()) {
 			fields[&pair.X[0]] = true
 		}

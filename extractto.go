@@ -7,11 +7,11 @@ import (
 	"path/filepath"
 	"slices"
 
-	"actionrec/decode"
 	"actionrec/internal/npy"
 	"actionrec/internal/store"
 	"actionrec/internal/vec"
 	"actionrec/pooling"
+	"actionrec/video"
 )
 
 const (
@@ -35,7 +35,7 @@ func ExtractTo(ctx context.Context, dir string, job ExtractJob, clips []Clip, op
 type FeatureFolder struct {
 	extractor *Extractor
 	results   *store.Store
-	plan      decode.Plan
+	plan      video.Plan
 	poolers   []*pooling.Pooler
 }
 
@@ -57,7 +57,7 @@ func OpenFeatureFolder(dir string, job ExtractJob, options BulkOptions) (_ *Feat
 	if f.poolers, settings.Poolers, err = job.poolers(); err != nil {
 		return nil, err
 	}
-	f.plan = decode.Plan{Samples: recipe.Samples, Rate: job.Rate, EveryFrame: job.EveryFrame}
+	f.plan = video.Plan{Samples: recipe.Samples, Rate: job.Rate, EveryFrame: job.EveryFrame}
 	if f.results, err = store.Open(dir, featuresKind, settings, options.Force); err != nil {
 		return nil, err
 	}
@@ -69,7 +69,7 @@ func (f *FeatureFolder) Load(ctx context.Context) error { return f.extractor.loa
 
 // Fill extracts clips, with the [Options] that the folder was opened with.
 func (f *FeatureFolder) Fill(ctx context.Context, clips []Clip, options BulkOptions) (Summary, error) {
-	run := bulkRun{BulkOptions: options, store: f.results, budget: f.extractor.budget, name: Clip.fullName}
+	run := bulkRun{BulkOptions: options, store: f.results, budget: f.extractor.budget, name: Clip.UniqueName}
 	run.fill = func(ctx context.Context, clip Clip, dir string, record *store.Record, share int) error {
 		return f.extractor.writeFeatures(ctx, clip, f.plan, f.poolers, dir, record, share)
 	}
@@ -82,8 +82,8 @@ func (f *FeatureFolder) WriteManifest() error { return f.results.WriteManifest(m
 // Close frees the networks, unless they are [Shared].
 func (f *FeatureFolder) Close() { f.extractor.Close() }
 
-func (e *Extractor) writeFeatures(ctx context.Context, clip Clip, plan decode.Plan, poolers []*pooling.Pooler, dir string, record *store.Record, share int) error {
-	if IsBag(clip.Path) {
+func (e *Extractor) writeFeatures(ctx context.Context, clip Clip, plan video.Plan, poolers []*pooling.Pooler, dir string, record *store.Record, share int) error {
+	if video.IsBag(clip.Path) {
 		return errBagForVideo(clip)
 	}
 	files, err := createFeatureFiles(dir, e.recipe.Streams)

@@ -7,9 +7,9 @@ import (
 	"iter"
 	"sync"
 
-	"golang.org/x/sync/errgroup"
+	"actionrec/video"
 
-	"actionrec/decode"
+	"golang.org/x/sync/errgroup"
 )
 
 // A task does a sample's work, taking workers from the budget as it needs them. It returns
@@ -63,10 +63,10 @@ func (l *line) start(work task) {
 // fanOut decodes a clip on the calling goroutine. It calls prepare for each sample in turn,
 // and runs the task that it returns on a goroutine of its own. The clip's share of the
 // threads bounds the decoder's, and how far it may run ahead.
-func (b budget) fanOut(ctx context.Context, decoder decode.Decoder, clip Clip, plan decode.Plan, share int, prepare func(decode.Sample) task) error {
+func (b budget) fanOut(ctx context.Context, decoder video.Decoder, clip Clip, plan video.Plan, share int, prepare func(video.Sample) task) error {
 	tasks := newLine(ctx, (2+plan.Multiple)*share+4)
 	w := <-b
-	err := decoder(tasks.ctx, clip.source(), plan, share, func(sample decode.Sample) error {
+	err := decoder(tasks.ctx, clip.Source(), plan, share, func(sample video.Sample) error {
 		if !tasks.tryPlace() {
 			b <- w
 			tasks.places <- struct{}{}
@@ -76,7 +76,7 @@ func (b budget) fanOut(ctx context.Context, decoder decode.Decoder, clip Clip, p
 		return tasks.ctx.Err()
 	})
 	b <- w
-	if err != nil && tasks.ctx.Err() == nil && !errors.Is(err, decode.ErrNoDecoder) {
+	if err != nil && tasks.ctx.Err() == nil && !errors.Is(err, video.ErrNoDecoder) {
 		err = VideoError{err}
 	}
 	return cmp.Or(tasks.Wait(), err)

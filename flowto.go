@@ -9,9 +9,9 @@ import (
 	"slices"
 	"strings"
 
-	"actionrec/decode"
 	"actionrec/flow"
 	"actionrec/internal/store"
+	"actionrec/video"
 )
 
 // A FlowJob says what [FlowTo] writes.
@@ -22,7 +22,7 @@ type FlowJob struct {
 	// Bound is the displacement, in pixels, of full black, full white and full colour.
 	Bound float32
 	// Size is zero for the video's own. A ShortSide only ever shrinks.
-	Size   decode.Size
+	Size   video.Size
 	Format string // jpg, png, flo, npy or video
 	// First is the number of the first file: 0 as denseflow has it, or 1 for TSN's loaders.
 	First int
@@ -72,7 +72,7 @@ func FlowTo(ctx context.Context, dir string, job FlowJob, clips []Clip, options 
 	run := bulkRun{BulkOptions: options, store: results, budget: shared.budget, name: job.names(clips)}
 	run.fill = func(ctx context.Context, clip Clip, dir string, record *store.Record, share int) error {
 		w := flowWriter{FlowJob: job, dir: dir, budget: run.budget}
-		plan := decode.Plan{EveryFrame: true, Colour: []decode.Size{job.Size}, ShrinkOnly: true}
+		plan := video.Plan{EveryFrame: true, Colour: []video.Size{job.Size}, ShrinkOnly: true}
 		err := run.budget.fanOut(ctx, options.decoder(), clip, plan, share, w.prepare)
 		if record.Samples = w.count; err == nil && w.count == 0 {
 			err = VideoError{fmt.Errorf("%s: has too few frames for a step of %d", clip.Path, job.Step)}
@@ -88,7 +88,7 @@ func FlowTo(ctx context.Context, dir string, job FlowJob, clips []Clip, options 
 // names gives clips the folder [class/]stem, or their whole relative path where several would share that.
 func (j FlowJob) names(clips []Clip) func(Clip) string {
 	short := func(c Clip) string {
-		stem := filepath.Base(c.name())
+		stem := filepath.Base(c.LocalName())
 		if info, err := os.Stat(c.Path); err != nil || !info.IsDir() {
 			stem = cmp.Or(strings.TrimSuffix(stem, filepath.Ext(stem)), stem)
 		}
@@ -107,6 +107,6 @@ func (j FlowJob) names(clips []Clip) func(Clip) string {
 		if name := short(c); sharing[name] == 1 {
 			return name
 		}
-		return c.fullName()
+		return c.UniqueName()
 	}
 }

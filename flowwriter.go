@@ -10,10 +10,10 @@ import (
 	"path/filepath"
 	"slices"
 
-	"actionrec/decode"
 	"actionrec/flow"
 	"actionrec/internal/media"
 	"actionrec/internal/npy"
+	"actionrec/video"
 )
 
 // A flowWriter writes one clip's files.
@@ -21,12 +21,12 @@ type flowWriter struct {
 	FlowJob
 	dir    string
 	budget budget
-	recent []decode.Sample
+	recent []video.Sample
 	count  int
 	film   *media.Film
 }
 
-func (w *flowWriter) prepare(sample decode.Sample) task {
+func (w *flowWriter) prepare(sample video.Sample) task {
 	span := max(w.Step, -w.Step)
 	if w.recent = append(w.recent, sample); len(w.recent) <= span {
 		return noTask
@@ -51,7 +51,7 @@ func (w *flowWriter) prepare(sample decode.Sample) task {
 			if w.Format != "video" {
 				return w.save(field, from.Index)
 			}
-			frame := &decode.RGB{Width: field.Width, Height: field.Height, Pix: field.Wheel(w.Bound)}
+			frame := &video.RGB{Width: field.Width, Height: field.Height, Pix: field.Wheel(w.Bound)}
 			inOrder = func() error { return w.addToFilm(frame, float64(w.Step)/(to.Time-from.Time)) }
 			return nil
 		})
@@ -59,7 +59,7 @@ func (w *flowWriter) prepare(sample decode.Sample) task {
 	}
 }
 
-func (w *flowWriter) solve(worker *worker, from, to *decode.RGB) (*flow.Field, error) {
+func (w *flowWriter) solve(worker *worker, from, to *video.RGB) (*flow.Field, error) {
 	first, firstErr := media.Grey(from)
 	second, secondErr := media.Grey(to)
 	solver, err := worker.stacking.get(w.Solver, image.Pt(from.Width, from.Height))
@@ -97,7 +97,7 @@ func (w *flowWriter) save(field *flow.Field, frame int) error {
 	return cmp.Or(media.SaveGrey(w.path("flow_x", frame), x), media.SaveGrey(w.path("flow_y", frame), y))
 }
 
-func (w *flowWriter) addToFilm(frame *decode.RGB, rate float64) (err error) {
+func (w *flowWriter) addToFilm(frame *video.RGB, rate float64) (err error) {
 	if w.film == nil {
 		path := filepath.Join(w.dir, "flow"+w.infix()+".mp4")
 		if w.film, err = media.NewFilm(path, image.Pt(frame.Width, frame.Height), media.UsableRate(rate)); err != nil {

@@ -2,14 +2,14 @@ package actionrec
 
 import (
 	"actionrec/cnn"
-	"actionrec/decode"
 	"actionrec/flow"
 	"actionrec/internal/vec"
+	"actionrec/video"
 )
 
 // A moment is what a stream reads of one sample: a frame of the stream's size, or the stack of flow.
 type moment struct {
-	frame *decode.RGB
+	frame *video.RGB
 	stack []flow.Pair
 }
 

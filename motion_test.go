@@ -12,6 +12,7 @@ import (
 	"actionrec/decode"
 	"actionrec/internal/testclip"
 	"actionrec/internal/vec"
+	"actionrec/video"
 )
 
 const everyMotion = "histograms,trajectories,trajectory-words"
@@ -88,8 +89,8 @@ func TestTrainingSaysWhatItCannotLearnFrom(t *testing.T) {
 }
 
 func TestOnlyMissingStreamsAreComputed(t *testing.T) {
-	var plans []decode.Plan
-	options := Options{Features: t.TempDir(), Decoder: func(ctx context.Context, source decode.Source, plan decode.Plan, threads int, use func(decode.Sample) error) error {
+	var plans []video.Plan
+	options := Options{Features: t.TempDir(), Decoder: func(ctx context.Context, source video.Source, plan video.Plan, threads int, use func(video.Sample) error) error {
 		plans = append(plans, plan)
 		return decode.InProcess(ctx, source, plan, threads, use)
 	}}

@@ -11,10 +11,10 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
-	"actionrec/decode"
 	"actionrec/flow"
 	"actionrec/internal/vec"
 	"actionrec/pooling"
+	"actionrec/video"
 )
 
 // usualNegatives is the size of the negative bag in the SVM pooling paper.
@@ -136,7 +136,7 @@ func (e *Extractor) noiseFeatures(ctx context.Context, net *lazyNet) ([][][]floa
 func noise(s *Stream, f *FlowRecipe, random *rand.Rand) (m moment) {
 	if !inputKinds[s.Input].readsFlow {
 		size := s.Size.For(1)
-		m.frame = &decode.RGB{Width: size.X, Height: size.Y, Pix: make([]uint8, 3*size.X*size.Y)}
+		m.frame = &video.RGB{Width: size.X, Height: size.Y, Pix: make([]uint8, 3*size.X*size.Y)}
 		for i := range m.frame.Pix {
 			m.frame.Pix[i] = uint8(random.Uint32())
 		}

@@ -8,9 +8,9 @@ import (
 	"slices"
 
 	"actionrec/cnn"
-	"actionrec/decode"
 	"actionrec/internal/vec"
 	"actionrec/models"
+	"actionrec/video"
 )
 
 // A lazyNet is the network of one or more streams, loaded while the first video decodes.
@@ -82,7 +82,7 @@ func (n *lazyNet) run(ctx context.Context, f *FlowRecipe, moments ...moment) (la
 }
 
 // runWindow is run for a network that takes several frames at once. It sets its streams' bags.
-func (n *lazyNet) runWindow(ctx context.Context, frames []*decode.RGB, bags [][][]float32) error {
+func (n *lazyNet) runWindow(ctx context.Context, frames []*video.RGB, bags [][][]float32) error {
 	moments := make([]moment, len(frames))
 	for i, frame := range frames {
 		moments[i].frame = frame

@@ -3,6 +3,7 @@ package actionrec
 import (
 	"actionrec/decode"
 	"actionrec/models"
+	"actionrec/video"
 )
 
 // Options say what the pipeline may use. The zero value uses every core and the user's cache of networks.
@@ -10,7 +11,7 @@ type Options struct {
 	Threads int
 	Store   models.Store
 	// Decoder is [decode.InProcess] unless set.
-	Decoder decode.Decoder
+	Decoder video.Decoder
 	// Features is a folder to keep features in and reuse them from, such as one that [ExtractTo] filled. Empty keeps none.
 	Features string
 	// AnyFeatures accepts such a folder even where it holds none of the recipe's streams, which is otherwise taken for a mistake.
@@ -21,7 +22,7 @@ type Options struct {
 	Shared *Shared
 }
 
-func (o Options) decoder() decode.Decoder {
+func (o Options) decoder() video.Decoder {
 	if o.Decoder == nil {
 		return decode.InProcess
 	}

@@ -21,7 +21,7 @@ type seen struct {
 func marksOf(samples []trainingSample) (all []seen) {
 	for _, s := range samples {
 		if all = append(all, seen{Mark: s.content, Start: s.Start, End: s.End}); s.Group != "" {
-			all = append(all, seen{Mark: s.groupMark()})
+			all = append(all, seen{Mark: groupMark(s.Clip)})
 		}
 	}
 	slices.SortFunc(all, func(a, b seen) int {
@@ -43,7 +43,7 @@ func checkOverlap(training []seen, tests []Clip, content func(Clip) mark) error 
 		}
 		if slices.ContainsFunc(stretches[content(clip)], meets) {
 			shared = append(shared, clip.Path+" is in both")
-		} else if clip.Group != "" && stretches[clip.groupMark()] != nil {
+		} else if clip.Group != "" && stretches[groupMark(clip)] != nil {
 			shared = append(shared, fmt.Sprintf("%s is of group %s, which is in both", clip.Path, clip.Group))
 		}
 	}

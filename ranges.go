@@ -6,6 +6,7 @@ import (
 
 	"actionrec/decode"
 	"actionrec/models"
+	"actionrec/video"
 )
 
 // MeasureRanges runs a recipe's first stream in float on some videos, and returns
@@ -35,7 +36,7 @@ func MeasureRanges(ctx context.Context, recipe Recipe, videos []string, store mo
 	ranges, share := models.Ranges{}, 1/float32(len(videos)*recipe.Samples)
 	stacks := newStacker(&recipe.Flow, e.budget)
 	var w worker
-	measure := func(sample decode.Sample) (err error) {
+	measure := func(sample video.Sample) (err error) {
 		var m moment
 		if sample.Stack == nil {
 			m.frame = sample.Colour[0]
@@ -50,7 +51,7 @@ func MeasureRanges(ctx context.Context, recipe Recipe, videos []string, store mo
 		return err
 	}
 	for _, path := range videos {
-		if err := decode.InProcess(ctx, decode.Source{Path: path}, e.plan(decode.Plan{Samples: recipe.Samples}), 1, measure); err != nil {
+		if err := decode.InProcess(ctx, video.Source{Path: path}, e.plan(video.Plan{Samples: recipe.Samples}), 1, measure); err != nil {
 			return nil, err
 		}
 	}

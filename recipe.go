@@ -6,12 +6,12 @@ import (
 	"slices"
 	"strings"
 
-	"actionrec/decode"
 	"actionrec/flow"
 	"actionrec/internal/store"
 	"actionrec/models"
 	"actionrec/motion"
 	"actionrec/pooling"
+	"actionrec/video"
 )
 
 // A Recipe says, in numbers, how a video becomes descriptors, and how those are classified. A model carries its own.
@@ -27,7 +27,7 @@ type Recipe struct {
 
 // A FlowRecipe says how each sample's stack of flow is made.
 type FlowRecipe struct {
-	Size     decode.Size // of the frames that flow is computed on
+	Size     video.Size // of the frames that flow is computed on
 	Solver   flow.Params
 	Pairs    int
 	Interval float64 // flow is scaled to this many seconds between frames
@@ -38,7 +38,7 @@ type FlowRecipe struct {
 type Stream struct {
 	Input Input
 	// Size is that of the frames, for [Frames] and [Trajectories]. Flow has its recipe's size.
-	Size decode.Size
+	Size video.Size
 	// Crop is the side of the centre square that the network sees, or 0 for the whole frame.
 	Crop int
 	// Gain multiplies the pixels of a [FlowSummary].

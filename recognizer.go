@@ -5,7 +5,7 @@ import (
 	"iter"
 	"slices"
 
-	"actionrec/decode"
+	"actionrec/video"
 )
 
 // A Recognizer names the actions in videos. It is safe for concurrent use.
@@ -18,7 +18,7 @@ type Recognizer struct {
 // A judge is a model, or a list of labels.
 type judge interface {
 	// plan says which samples of a whole video it takes.
-	plan() decode.Plan
+	plan() video.Plan
 	classify(ctx context.Context, clip Clip, share int) (Result, error)
 	// explain returns what classify does, and each sample's score.
 	explain(ctx context.Context, clip Clip) (Result, []Evidence, error)
@@ -31,7 +31,7 @@ type modelJudge struct {
 	extractor *Extractor
 }
 
-func (m modelJudge) plan() decode.Plan { return decode.Plan{Samples: m.content.Recipe.Samples} }
+func (m modelJudge) plan() video.Plan { return video.Plan{Samples: m.content.Recipe.Samples} }
 
 func (m modelJudge) classify(ctx context.Context, clip Clip, share int) (Result, error) {
 	features, err := m.extractor.features(ctx, job{Clip: clip}, share)

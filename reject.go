@@ -117,7 +117,7 @@ func (f *fitting) fitRejection(ctx context.Context, held []classify.HeldOut, thr
 			h := held[i]
 			s := samples[h.Sample]
 			// A new video's own group is in no centroid, so neither may a held-out one's be.
-			others := m.centroids(members[h.Best()], func(other trainingSample) bool { return other.group() != s.group() })
+			others := m.centroids(members[h.Best()], func(other trainingSample) bool { return other.GroupOrPath() != s.GroupOrPath() })
 			all[i] = m.cues(h.Decision, s.means, others)
 		})
 		return all

@@ -20,7 +20,7 @@ func (f *fitting) fitSampleClassifiers(ctx context.Context, threads int) (descri
 		for i, sample := range f.samples {
 			for _, feature := range vec.Spread(sample.bags[stream], each) {
 				set.Descriptors[0], owners = append(set.Descriptors[0], feature), append(owners, i)
-				set.Labels, set.Groups = append(set.Labels, sample.class), append(set.Groups, sample.group())
+				set.Labels, set.Groups = append(set.Labels, sample.class), append(set.Groups, sample.GroupOrPath())
 			}
 		}
 		settings := recipe.classifierSettings(threads)

@@ -7,7 +7,7 @@ type Shard struct{ Part, Of int }
 
 // Has goes by a clip's name alone, so that neither the order of the clips nor new ones move it to another shard.
 func (s Shard) Has(c Clip) bool {
-	return s.Of == 0 || int(markOf("shard", c.fullName())%uint64(s.Of)) == s.Part-1
+	return s.Of == 0 || int(markOf("shard", c.UniqueName())%uint64(s.Of)) == s.Part-1
 }
 
 // Validate reports a part that does not exist.

@@ -7,9 +7,9 @@ import (
 	"slices"
 	"sync"
 
-	"actionrec/decode"
 	"actionrec/internal/vec"
 	"actionrec/motion"
+	"actionrec/video"
 )
 
 // slideRate is the samples a second of timelines and live video: about that of 25 samples in a training clip.
@@ -18,7 +18,7 @@ const slideRate = 5
 // An observation is what one sample gives to every window that holds it.
 type observation struct {
 	measured
-	sample  decode.Sample
+	sample  video.Sample
 	looks   []look              // of its stack
 	tracks  map[int][][]float32 // the trajectories that end in it, by their stream's place
 	glimpse Glimpse
@@ -30,7 +30,7 @@ type awaited func() (*observation, error)
 // A slider observes a video's samples, and makes the features of any window of them.
 type slider struct {
 	*extraction
-	plan      decode.Plan
+	plan      video.Plan
 	followers []*follower // one for each of the plan's other sizes
 	pictures  bool
 	cuts      cutFinder
@@ -40,7 +40,7 @@ func (e *Extractor) newSlider(ctx context.Context, pictures bool) (*slider, erro
 	if e.recipe.readsBags() {
 		return nil, errors.New("the model was trained on .npy features, and cannot read video")
 	}
-	s := &slider{extraction: e.newExtraction(ctx), plan: e.plan(decode.Plan{Rate: slideRate}), pictures: pictures}
+	s := &slider{extraction: e.newExtraction(ctx), plan: e.plan(video.Plan{Rate: slideRate}), pictures: pictures}
 	for _, m := range e.motion {
 		if m.Input == Trajectories {
 			s.plan.Others, s.followers = append(s.plan.Others, m.Size), append(s.followers, newFollower(m.Stream, e.budget))
@@ -57,7 +57,7 @@ func (e *Extractor) newSlider(ctx context.Context, pictures bool) (*slider, erro
 
 // observe is called for each sample in order. What it returns must be called. Where the sample's stack
 // holds a cut, whose flow means nothing, it returns nil and the time of the first frame after the cut.
-func (s *slider) observe(ctx context.Context, sample decode.Sample) (_ awaited, cut float64) {
+func (s *slider) observe(ctx context.Context, sample video.Sample) (_ awaited, cut float64) {
 	looks, cut := s.cuts.see(sample.Stack)
 	if cut > 0 {
 		return nil, cut
@@ -65,7 +65,7 @@ func (s *slider) observe(ctx context.Context, sample decode.Sample) (_ awaited, 
 	stack := s.stacks.claim(sample.Stack)
 	var advances []func() ([][]float32, error)
 	for i, f := range s.followers {
-		advances = append(advances, f.claim(sample.Stack, func(frame *decode.Frame) *image.Gray { return frame.Others[i] }))
+		advances = append(advances, f.claim(sample.Stack, func(frame *video.Frame) *image.Gray { return frame.Others[i] }))
 	}
 	return sync.OnceValues(func() (_ *observation, err error) {
 		o := &observation{sample: sample, looks: looks, tracks: map[int][][]float32{}}
@@ -110,7 +110,7 @@ func (s *slider) features(ctx context.Context, window []*observation) ([][][]flo
 	}
 	for i, net := range s.nets {
 		if length := net.stream.Network.Window; length > 0 {
-			var frames []*decode.RGB
+			var frames []*video.RGB
 			for _, o := range vec.Spread(window, length) {
 				frames = append(frames, s.framesOf(o.sample)[i])
 			}

@@ -11,6 +11,7 @@ import (
 
 	"actionrec/decode"
 	"actionrec/internal/testclip"
+	"actionrec/video"
 )
 
 func TestLabellingEqualsTryingEveryPath(t *testing.T) {
@@ -86,12 +87,12 @@ func TestEveryKindOfStreamSlidesAndStopsAtACut(t *testing.T) {
 func TestWatchDropsSamplesThatItCannotTake(t *testing.T) {
 	r, clip := sweeps(t, Choices{Frames: NoStream, Flow: NoStream, Motion: "histograms"})
 	frames, filmed := 0, make(chan struct{})
-	feed := decode.Pictures(func(context.Context) (*decode.RGB, float64, error) {
+	feed := decode.Pictures(func(context.Context) (*video.RGB, float64, error) {
 		if frames++; frames > 100 {
 			close(filmed)
 			return nil, 0, io.EOF
 		}
-		picture := &decode.RGB{Width: 64, Height: 48, Pix: make([]uint8, 3*64*48)}
+		picture := &video.RGB{Width: 64, Height: 48, Pix: make([]uint8, 3*64*48)}
 		for i := range picture.Pix {
 			picture.Pix[i] = uint8(clip.Paint(float64(i/3%64)/64, float64(i/3/64)/48, float64(frames)/50))
 		}

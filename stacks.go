@@ -3,8 +3,8 @@ package actionrec
 import (
 	"sync"
 
-	"actionrec/decode"
 	"actionrec/flow"
+	"actionrec/video"
 )
 
 // longestGap is how many seconds may be missing between two stacks for the second to carry on from the first.
@@ -14,15 +14,15 @@ const longestGap = 0.15
 type stacker struct {
 	recipe *FlowRecipe
 	budget budget
-	recent map[[2]*decode.Frame]*pendingPair
+	recent map[[2]*video.Frame]*pendingPair
 }
 
 func newStacker(recipe *FlowRecipe, budget budget) *stacker {
-	return &stacker{recipe, budget, map[[2]*decode.Frame]*pendingPair{}}
+	return &stacker{recipe, budget, map[[2]*video.Frame]*pendingPair{}}
 }
 
 type pendingPair struct {
-	from, to *decode.Frame
+	from, to *video.Frame
 	solved   chan struct{}
 	pair     flow.Pair
 	err      error
@@ -32,7 +32,7 @@ type pendingPair struct {
 type stackFunc func() ([]flow.Pair, error)
 
 // claim is called for each sample in order. It returns nil for one with no stack.
-func (s *stacker) claim(frames []*decode.Frame) stackFunc {
+func (s *stacker) claim(frames []*video.Frame) stackFunc {
 	if frames == nil {
 		return nil
 	}
@@ -43,7 +43,7 @@ func (s *stacker) claim(frames []*decode.Frame) stackFunc {
 	}
 	var all, own []*pendingPair
 	for i := range len(frames) - 1 {
-		key := [2]*decode.Frame(frames[i:])
+		key := [2]*video.Frame(frames[i:])
 		if s.recent[key] == nil {
 			s.recent[key] = &pendingPair{from: key[0], to: key[1], solved: make(chan struct{})}
 			own = append(own, s.recent[key])

@@ -3,7 +3,7 @@ package actionrec
 import (
 	"slices"
 
-	"actionrec/decode"
+	"actionrec/video"
 )
 
 const (
@@ -34,7 +34,7 @@ func lookOf(pixels []uint8, width, height, channels int) look {
 	return look{sums, stillBlock * span}
 }
 
-func greyLook(frame *decode.Frame) look {
+func greyLook(frame *video.Frame) look {
 	return lookOf(frame.Pix, frame.Rect.Dx(), frame.Rect.Dy(), 1)
 }
 
@@ -46,7 +46,7 @@ type stillness struct {
 
 func (s *stillness) still() bool { return !s.detail || !s.changed }
 
-func (s *stillness) see(sample decode.Sample) {
+func (s *stillness) see(sample video.Sample) {
 	// Sizes differ between colour and grey frames, so only one kind is compared.
 	if len(sample.Stack) == 0 && s.still() {
 		frame := sample.Colour[0]

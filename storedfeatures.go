@@ -68,7 +68,7 @@ func (s *storedFeatures) fill(f *Features, job job, compute func() error) error 
 	if s == nil {
 		return compute()
 	}
-	origin, err := store.OriginOf(job.source())
+	origin, err := store.OriginOf(job.Source())
 	name, keyErr := store.Key(origin.Place())
 	if cmp.Or(err, keyErr) != nil {
 		return compute()

@@ -4,7 +4,7 @@ import (
 	"context"
 	"slices"
 
-	"actionrec/decode"
+	"actionrec/video"
 )
 
 // SlideOptions govern [Recognizer.Timeline] and [Recognizer.Watch].
@@ -50,7 +50,7 @@ func (s *slider) hop() int {
 // Timeline slides a window along a video, and returns its actions in order, with [Unknown] between them. Windows
 // share their samples' features, and stop at cuts. An update's result is that of the window round it.
 func (r *Recognizer) Timeline(ctx context.Context, clip Clip, options SlideOptions) ([]Segment, error) {
-	if IsBag(clip.Path) {
+	if video.IsBag(clip.Path) {
 		return nil, errBagForVideo(clip)
 	}
 	s, err := r.extractor.newSlider(ctx, options.Pictures)
@@ -59,7 +59,7 @@ func (r *Recognizer) Timeline(ctx context.Context, clip Clip, options SlideOptio
 	}
 	t := timeline{Recognizer: r, SlideOptions: options, slider: s, labelling: newLabelling(r.classes, timelineCost, clip.Start)}
 	var end float64
-	err = s.budget.fanOut(ctx, s.decoder, clip, s.plan, cap(s.budget), func(sample decode.Sample) task {
+	err = s.budget.fanOut(ctx, s.decoder, clip, s.plan, cap(s.budget), func(sample video.Sample) task {
 		end = sample.End
 		return t.prepare(ctx, sample)
 	})
@@ -89,7 +89,7 @@ type timeline struct {
 	chances   []float64 // of the sample that was labelled last
 }
 
-func (t *timeline) prepare(ctx context.Context, sample decode.Sample) task {
+func (t *timeline) prepare(ctx context.Context, sample video.Sample) task {
 	observed, cut := t.slider.observe(ctx, sample)
 	if observed == nil {
 		return t.endShot(cut)

@@ -39,7 +39,7 @@ func NewTrainingSet(recipe Recipe, negatives NegativeBag, threads int) *Training
 // afterwards. Mirrored copies are trained on, and never tested.
 func (t *TrainingSet) Add(clip Clip, features *Features, mirrored bool) {
 	bags := t.recipe.normalised(features.Bags)
-	t.samples = append(t.samples, trainingSample{Clip: clip, content: clip.contentMark(), mirrored: mirrored, bags: bags, means: means(bags)})
+	t.samples = append(t.samples, trainingSample{Clip: clip, content: contentMark(clip), mirrored: mirrored, bags: bags, means: means(bags)})
 }
 
 // With returns a set that shares t's features, to try another recipe on them. Its streams must be among t's. Where
@@ -120,7 +120,7 @@ func number(samples []trainingSample) ([]string, []trainingSample) {
 func labelled(classes []string, samples []trainingSample) classify.Set {
 	set := classify.Set{Classes: len(classes)}
 	for _, s := range samples {
-		set.Labels, set.Groups, set.Copies = append(set.Labels, s.class), append(set.Groups, s.group()), append(set.Copies, s.mirrored)
+		set.Labels, set.Groups, set.Copies = append(set.Labels, s.class), append(set.Groups, s.GroupOrPath()), append(set.Copies, s.mirrored)
 	}
 	return set
 }

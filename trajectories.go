@@ -5,9 +5,9 @@ import (
 	"image"
 	"math"
 
-	"actionrec/decode"
 	"actionrec/flow"
 	"actionrec/motion/track"
+	"actionrec/video"
 )
 
 // trackInterval is the time between the frames that are tracked, as near as a video allows.
@@ -35,9 +35,9 @@ func (e *Extractor) track(ctx context.Context, clip Clip, mirror bool, share int
 
 func (e *Extractor) follow(ctx context.Context, clip Clip, s Stream, mirror bool, share int, sinks []sink) error {
 	f := newFollower(s, e.budget)
-	plan := decode.Plan{EveryFrame: true, Pairs: 1, Interval: trackInterval, Grey: s.Size, ShrinkOnly: true, Mirror: mirror}
-	return e.budget.fanOut(ctx, e.decoder, clip, plan, share, func(sample decode.Sample) task {
-		advance := f.claim(sample.Stack, func(frame *decode.Frame) *image.Gray { return frame.Gray })
+	plan := video.Plan{EveryFrame: true, Pairs: 1, Interval: trackInterval, Grey: s.Size, ShrinkOnly: true, Mirror: mirror}
+	return e.budget.fanOut(ctx, e.decoder, clip, plan, share, func(sample video.Sample) task {
+		advance := f.claim(sample.Stack, func(frame *video.Frame) *image.Gray { return frame.Gray })
 		return func(context.Context) (func() error, error) {
 			descriptors, err := advance()
 			return func() error {
@@ -70,7 +70,7 @@ func newFollower(s Stream, b budget) *follower {
 
 // claim is called for each stack in order. The function that it returns must be called,
 // and gives the descriptors of the trajectories that end in the stack.
-func (f *follower) claim(stack []*decode.Frame, picture func(*decode.Frame) *image.Gray) func() ([][]float32, error) {
+func (f *follower) claim(stack []*video.Frame, picture func(*video.Frame) *image.Gray) func() ([][]float32, error) {
 	if stack[0].Time-f.reached > longestGap {
 		f.tracker, f.last, f.reached = new(track.Tracker), track.NewFrame(picture(stack[0])), stack[0].Time
 	}

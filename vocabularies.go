@@ -6,10 +6,10 @@ import (
 	"fmt"
 	"slices"
 
-	"actionrec/decode"
 	"actionrec/internal/vec"
 	"actionrec/models"
 	"actionrec/motion"
+	"actionrec/video"
 )
 
 func shippedVocabulary(name string) (v *motion.Vocabulary, err error) {
@@ -80,7 +80,7 @@ func sampleMotion(ctx context.Context, recipe Recipe, clips []Clip, options Trai
 			samplers = append(samplers, motion.NewSampler(m.Vocabulary.Encoding.Examples()/len(clips)))
 			sinks = append(sinks, samplers[i].Add)
 		}
-		_, err = e.describe(ctx, clip, decode.Plan{Samples: recipe.Samples}, share, func(measured) error { return nil }, sinks)
+		_, err = e.describe(ctx, clip, video.Plan{Samples: recipe.Samples}, share, func(measured) error { return nil }, sinks)
 		return samplers, err
 	}
 	examples, done := make([][][]float32, len(e.motion)), 0

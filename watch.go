@@ -5,9 +5,9 @@ import (
 	"context"
 	"slices"
 
-	"gonum.org/v1/gonum/floats"
+	"actionrec/video"
 
-	"actionrec/decode"
+	"gonum.org/v1/gonum/floats"
 )
 
 const (
@@ -21,7 +21,7 @@ const (
 
 // Watch names the action in live video five times a second, until the feed or ctx ends. Where it or
 // options.Tell cannot keep up, it drops whole samples. A label stays until another has clearly led for a while.
-func (r *Recognizer) Watch(ctx context.Context, feed decode.Feed, options SlideOptions) error {
+func (r *Recognizer) Watch(ctx context.Context, feed video.Feed, options SlideOptions) error {
 	s, err := r.extractor.newSlider(ctx, options.Pictures)
 	if err == nil {
 		err = r.Load(ctx) // before the feed starts, so that no frame waits for it
@@ -33,7 +33,7 @@ func (r *Recognizer) Watch(ctx context.Context, feed decode.Feed, options SlideO
 	var shot []awaited
 	var times []float64
 	var told Update
-	err = feed(tasks.ctx, s.plan, func(sample decode.Sample) error {
+	err = feed(tasks.ctx, s.plan, func(sample video.Sample) error {
 		if !tasks.tryPlace() {
 			return tasks.ctx.Err()
 		}

@@ -3,7 +3,7 @@ package actionrec
 import (
 	"context"
 
-	"actionrec/decode"
+	"actionrec/video"
 )
 
 // windows hold back one video's samples until the networks that take several at once have seen them.
@@ -11,8 +11,8 @@ import (
 type windows struct {
 	*extraction
 	use     useFunc
-	nets    []int           // their places among the extractor's
-	frames  [][]*decode.RGB // of the window that is filling, by network
+	nets    []int          // their places among the extractor's
+	frames  [][]*video.RGB // of the window that is filling, by network
 	waiting []measured
 }
 
@@ -29,29 +29,29 @@ func (x *extraction) newWindows(use useFunc) *windows {
 			w.nets = append(w.nets, i)
 		}
 	}
-	w.frames = make([][]*decode.RGB, len(w.nets))
+	w.frames = make([][]*video.RGB, len(w.nets))
 	return w
 }
 
 // gather is called for each sample in order, with each network's frame. It returns the window that they fill, or nil.
-func (w *windows) gather(frames []*decode.RGB) (full [][]*decode.RGB) {
+func (w *windows) gather(frames []*video.RGB) (full [][]*video.RGB) {
 	for i, net := range w.nets {
 		w.frames[i] = append(w.frames[i], frames[net])
 	}
 	if len(w.nets) > 0 && len(w.frames[0]) == w.extraction.nets[w.nets[0]].stream.Network.Window {
-		full, w.frames = w.frames, make([][]*decode.RGB, len(w.nets))
+		full, w.frames = w.frames, make([][]*video.RGB, len(w.nets))
 	}
 	return full
 }
 
 // run returns nil for no window.
-func (w *windows) run(ctx context.Context, window [][]*decode.RGB) (*seenWindow, error) {
+func (w *windows) run(ctx context.Context, window [][]*video.RGB) (*seenWindow, error) {
 	if window == nil {
 		return nil, nil
 	}
 	var watch stillness
 	for _, frame := range window[0] {
-		watch.see(decode.Sample{Colour: []*decode.RGB{frame}})
+		watch.see(video.Sample{Colour: []*video.RGB{frame}})
 	}
 	seen := &seenWindow{make([][][]float32, len(w.recipe.Streams)), watch.still()}
 	for i, frames := range window {

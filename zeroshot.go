@@ -9,9 +9,9 @@ import (
 	"gonum.org/v1/gonum/floats"
 
 	"actionrec/cnn"
-	"actionrec/decode"
 	"actionrec/internal/vec"
 	"actionrec/models"
+	"actionrec/video"
 )
 
 // LabelOptions govern [NewLabelRecognizer].
@@ -137,8 +137,8 @@ func (l *labeller) weigh(window [][][]float32) (verdict, error) {
 	return l.verdictOf(logits), nil
 }
 
-func (*labeller) plan() decode.Plan {
-	return decode.Plan{Rate: float64(models.XCLIPWindow) / windowSeconds, Multiple: models.XCLIPWindow}
+func (*labeller) plan() video.Plan {
+	return video.Plan{Rate: float64(models.XCLIPWindow) / windowSeconds, Multiple: models.XCLIPWindow}
 }
 
 func (l *labeller) classify(ctx context.Context, clip Clip, share int) (Result, error) {
@@ -148,7 +148,7 @@ func (l *labeller) classify(ctx context.Context, clip Clip, share int) (Result, 
 // rank scores each label by its best window, so that a short action in a long video counts in full. A window's
 // scores are its log probabilities among the labels and their rivals, so one that shows something else adds nothing.
 func (l *labeller) rank(ctx context.Context, clip Clip, share int, see func(measured)) (Result, error) {
-	if IsBag(clip.Path) {
+	if video.IsBag(clip.Path) {
 		return Result{}, errBagForVideo(clip)
 	}
 	scores, familiarity := slices.Repeat([]float64{math.Inf(-1)}, len(l.labels)), math.Inf(-1)

@@ -71,7 +71,7 @@ func (c *converter) grey(size image.Point) *image.Gray {
 func (c *converter) colour(size image.Point) *RGB {
 	fitted := c.fit(c.source, size)
 	rgb := c.then(func(dst *gocv.Mat) error { return gocv.CvtColor(fitted, dst, gocv.ColorBGRToRGB) })
-	return &RGB{size.X, size.Y, rgb.ToBytes()}
+	return &RGB{Width: size.X, Height: size.Y, Pix: rgb.ToBytes()}
 }
 
 func (c *converter) fit(m gocv.Mat, size image.Point) gocv.Mat {

@@ -4,6 +4,8 @@ import (
 	"fmt"
 	"math"
 
+	"actionrec/video"
+
 	"gocv.io/x/gocv"
 )
 
@@ -49,7 +51,7 @@ func (v *Video) retrieve(dst *gocv.Mat) error {
 		return v.folder.read(v.folder.next-1, dst)
 	}
 	if !v.capture.Retrieve(dst) || dst.Empty() {
-		return fmt.Errorf("%w: the frame at %.1f s cannot be converted", ErrDamaged, v.now)
+		return fmt.Errorf("%w: the frame at %.1f s cannot be converted", video.ErrDamaged, v.now)
 	}
 	return nil
 }
@@ -102,7 +104,7 @@ func (v *Video) advance(target float64) (bool, error) {
 
 func (v *Video) checkLost(tolerance float64) error {
 	if v.lost > tolerance {
-		return fmt.Errorf("%w: only part of it decodes, and %.1f s are lost before %.1f s", ErrDamaged, v.lost, v.now)
+		return fmt.Errorf("%w: only part of it decodes, and %.1f s are lost before %.1f s", video.ErrDamaged, v.lost, v.now)
 	}
 	return nil
 }
@@ -110,7 +112,7 @@ func (v *Video) checkLost(tolerance float64) error {
 // checkEnd reports frames that ran out well before the given time.
 func (v *Video) checkEnd(last, tolerance float64) error {
 	if last-v.now > tolerance {
-		return fmt.Errorf("%w: only part of it decodes, up to %.1f s of %.1f s", ErrDamaged, max(v.now, 0), v.Duration())
+		return fmt.Errorf("%w: only part of it decodes, up to %.1f s of %.1f s", video.ErrDamaged, max(v.now, 0), v.Duration())
 	}
 	return nil
 }

@@ -12,6 +12,8 @@ import (
 	"slices"
 	"strings"
 	"unsafe"
+
+	"actionrec/video"
 )
 
 // A demuxer reads a file's packets without decoding them.
@@ -59,11 +61,11 @@ func (d *demuxer) open(path string) error {
 	var format *C.AVInputFormat
 	score := C.av_probe_input_buffer2(d.io, &format, empty, nil, 0, 0)
 	if score < 0 {
-		return ErrNotVideo
+		return video.ErrNotVideo
 	}
 	d.format, _, _ = strings.Cut(C.GoString(format.name), ",")
 	if slices.Contains(textFormats, d.format) {
-		return fmt.Errorf("%w: it is text or a playlist", ErrNotVideo)
+		return fmt.Errorf("%w: it is text or a playlist", video.ErrNotVideo)
 	}
 
 	// No protocol is allowed, so nothing in the file can make FFmpeg open another file or a URL.
@@ -76,9 +78,9 @@ func (d *demuxer) open(path string) error {
 	case C.avformat_open_input(&d.context, empty, format, &options) >= 0:
 		return nil
 	case score <= C.AVPROBE_SCORE_RETRY:
-		return ErrNotVideo
+		return video.ErrNotVideo
 	}
-	return fmt.Errorf("%w or %w: its %s header or index is incomplete", ErrTruncated, ErrDamaged, C.GoString(format.long_name))
+	return fmt.Errorf("%w or %w: its %s header or index is incomplete", video.ErrTruncated, video.ErrDamaged, C.GoString(format.long_name))
 }
 
 func (d *demuxer) close() {

@@ -5,18 +5,15 @@
 // without decoding, so those come from libavformat, which OpenCV itself reads files with.
 package decode
 
-import "errors"
+import "actionrec/video"
 
-// The causes that [Open] and [Video.Sample] wrap in their errors.
-var (
-	ErrEmpty       = errors.New("the file is empty")
-	ErrNotVideo    = errors.New("not a video")
-	ErrAudioOnly   = errors.New("audio only, with no video stream")
-	ErrTruncated   = errors.New("truncated")
-	ErrDamaged     = errors.New("damaged")
-	ErrUnsupported = errors.New("unsupported")
-	ErrTooLarge    = errors.New("too large")
+// The types that go in and come out.
+type (
+	Source = video.Source
+	Plan   = video.Plan
+	Size   = video.Size
+	Sample = video.Sample
+	Frame  = video.Frame
+	RGB    = video.RGB
+	Feed   = video.Feed
 )
-
-// ErrNoDecoder is wrapped by a [Decoder] that could not start, which is the machine's fault and not the video's.
-var ErrNoDecoder = errors.New("cannot start a decoder")

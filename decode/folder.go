@@ -7,37 +7,11 @@ import (
 	"image"
 	"os"
 	"path/filepath"
-	"regexp"
-	"slices"
-	"strings"
+
+	"actionrec/video"
 
 	"gocv.io/x/gocv"
 )
-
-var pictureExtensions = []string{".jpg", ".jpeg", ".png", ".bmp", ".webp", ".tif", ".tiff", ".ppm", ".pgm"}
-
-// IsFrame reports whether a file's name is that of a frame. The flow_ pictures that denseflow writes beside frames are not.
-func IsFrame(name string) bool {
-	return slices.Contains(pictureExtensions, strings.ToLower(filepath.Ext(name))) &&
-		!strings.HasPrefix(name, ".") && !strings.HasPrefix(name, "flow_")
-}
-
-var digits = regexp.MustCompile(`\d+`)
-
-// FrameNames lists the frames in a folder, with 9.jpg before 10.jpg.
-func FrameNames(dir string) ([]string, error) {
-	entries, err := os.ReadDir(dir)
-	var names []string
-	order := map[string]string{}
-	for _, entry := range entries {
-		if name := entry.Name(); IsFrame(name) && !entry.IsDir() {
-			names = append(names, name)
-			order[name] = digits.ReplaceAllStringFunc(name, func(number string) string { return fmt.Sprintf("%030s", number) })
-		}
-	}
-	slices.SortStableFunc(names, func(a, b string) int { return cmp.Compare(order[a], order[b]) })
-	return names, err
-}
 
 // A folder holds a video's frames as pictures.
 type folder struct {
@@ -48,12 +22,12 @@ type folder struct {
 }
 
 func (v *Video) openFolder() error {
-	names, err := FrameNames(v.source.Path)
+	names, err := video.FrameNames(v.source.Path)
 	if err != nil {
 		return err
 	}
 	if len(names) < 2 {
-		return fmt.Errorf("%w: it is a folder with fewer than two frames", ErrNotVideo)
+		return fmt.Errorf("%w: it is a folder with fewer than two frames", video.ErrNotVideo)
 	}
 	v.folder = &folder{dir: v.source.Path, names: names}
 	first := gocv.NewMat()
@@ -78,11 +52,11 @@ func (f *folder) read(i int, dst *gocv.Mat) error {
 		*dst = picture
 	}
 	if err != nil || dst.Empty() {
-		return fmt.Errorf("%w: frame %s cannot be decoded", ErrDamaged, f.names[i])
+		return fmt.Errorf("%w: frame %s cannot be decoded", video.ErrDamaged, f.names[i])
 	}
 	size := image.Pt(dst.Cols(), dst.Rows())
 	if f.size = cmp.Or(f.size, size); size != f.size {
-		return fmt.Errorf("%w: frame %s is %dx%d, and the first is %dx%d", ErrNotVideo, f.names[i], size.X, size.Y, f.size.X, f.size.Y)
+		return fmt.Errorf("%w: frame %s is %dx%d, and the first is %dx%d", video.ErrNotVideo, f.names[i], size.X, size.Y, f.size.X, f.size.Y)
 	}
 	return nil
 }

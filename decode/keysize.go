@@ -10,6 +10,8 @@ import (
 	"fmt"
 	"image"
 	"unsafe"
+
+	"actionrec/video"
 )
 
 // A sizeWatch notices key frames of a new size, as a browser records when its window
@@ -34,7 +36,7 @@ func (w *sizeWatch) see(stream *C.AVStream, key *C.AVPacket) {
 		w.current = size
 	case size != w.current:
 		w.err = fmt.Errorf("%w: its frames change from %dx%d to %dx%d; re-encode it at one size",
-			ErrUnsupported, w.current.X, w.current.Y, size.X, size.Y)
+			video.ErrUnsupported, w.current.X, w.current.Y, size.X, size.Y)
 	}
 }
 

@@ -7,10 +7,6 @@ import (
 	"gocv.io/x/gocv"
 )
 
-// A Feed passes samples of live video to use as it is filmed, until it ends or ctx does. The plan must have a Rate.
-// Times count from the first frame. use must return at once, or frames would queue behind it.
-type Feed func(ctx context.Context, plan Plan, use func(Sample) error) error
-
 // A liveSampler makes samples of frames as they arrive. A sample's colour frame is the newest, and ends its stack.
 type liveSampler struct {
 	shape

@@ -15,7 +15,7 @@ import (
 )
 
 func TestLiveSamplesKeepTheirRateAndSpanAtAnyFrameRate(t *testing.T) {
-	random, picture := rand.New(rand.NewPCG(2, 2)), &RGB{64, 48, make([]uint8, 3*64*48)}
+	random, picture := rand.New(rand.NewPCG(2, 2)), &RGB{Width: 64, Height: 48, Pix: make([]uint8, 3*64*48)}
 	for _, rate := range []float64{5, 10, 15, 24, 30, 60, 120} {
 		frames, samples := 0.0, 0
 		feed := Pictures(func(context.Context) (*RGB, float64, error) {

@@ -3,32 +3,12 @@ package decode
 import (
 	"context"
 	"fmt"
-	"image"
 	"math"
+
+	"actionrec/video"
 
 	"gocv.io/x/gocv"
 )
-
-// A Sample is one moment of a video. Samples may share frames, so none may be changed.
-type Sample struct {
-	Index  int
-	Time   float64 // of the colour frame, in seconds from the first frame
-	Colour []*RGB
-	// End is when the last frame of the video, or of its stretch, leaves the screen. Live video has none.
-	End float64
-	// Interval is the video's usual time between frames.
-	Interval float64
-	// Stack has one frame more than the plan has pairs. Where the video is too
-	// short or too slow for that it has fewer, but at least two.
-	Stack []*Frame
-}
-
-// A Frame is one grey frame of a stack.
-type Frame struct {
-	*image.Gray
-	Time   float64
-	Others []*image.Gray // in the sizes of [Plan.Others]
-}
 
 // pending is a sample that still waits for frames.
 type pending struct {
@@ -112,7 +92,7 @@ func (s *sampler) begin(reach float64) error {
 			break
 		}
 		if s.waiting = append(s.waiting, next); len(s.waiting) > mostSamplesOfAFrame {
-			return fmt.Errorf("%w: the frame at %.1f s stays for more than %d samples", ErrTooLarge, s.now, mostSamplesOfAFrame)
+			return fmt.Errorf("%w: the frame at %.1f s stays for more than %d samples", video.ErrTooLarge, s.now, mostSamplesOfAFrame)
 		}
 	}
 	return nil
@@ -171,7 +151,7 @@ func (s *sampler) offer(p *pending, reach float64) error {
 		}
 		p.Stack, p.nextGrey = append(p.Stack, s.grey), s.now+s.plan.Interval
 		if p.paused > 0 {
-			p.Stack = append(p.Stack, &Frame{s.grey.Gray, s.now + s.interval, s.grey.Others})
+			p.Stack = append(p.Stack, &Frame{Gray: s.grey.Gray, Time: s.now + s.interval, Others: s.grey.Others})
 		} else if len(p.Stack) == 1 {
 			// A clip shorter than the interval still gives one pair.
 			p.nextGrey = min(p.nextGrey, s.schedule.last)
@@ -210,7 +190,7 @@ func (s *sampler) finish(last Sample) error {
 		return err
 	}
 	if s.loaded == 0 {
-		return fmt.Errorf("%w: no frame decodes from %.1f s to %.1f s", ErrDamaged, s.schedule.first, s.schedule.last)
+		return fmt.Errorf("%w: no frame decodes from %.1f s to %.1f s", video.ErrDamaged, s.schedule.first, s.schedule.last)
 	}
 	if err := s.begin(math.Inf(1)); err != nil {
 		return err

@@ -5,28 +5,6 @@ import (
 	"sort"
 )
 
-// A Plan says which frames to keep.
-type Plan struct {
-	// Exactly one of these three is set. Samples are spread evenly, each in the middle of its share of the video.
-	Samples    int
-	Rate       float64 // samples a second
-	EveryFrame bool
-	// Multiple, with a Rate, rounds the number of samples to a multiple of itself, and spreads them evenly.
-	Multiple int
-
-	Colour []Size // each sample's frame comes in all of these sizes
-	Mirror bool
-	// ShrinkOnly leaves a frame at its own size where that is below a size's ShortSide.
-	ShrinkOnly bool
-
-	// Pairs are the consecutive pairs of grey frames round each sample, or 0 for none. With EveryFrame they start at it.
-	Pairs    int
-	Interval float64 // the frames of a pair are as near as can be to this many seconds apart
-	Grey     Size
-	// Others are more sizes for each frame of a stack. They only ever shrink it.
-	Others []Size
-}
-
 // A schedule places the samples of a plan that is not for every frame.
 type schedule struct {
 	count       int

@@ -5,6 +5,8 @@ import (
 	"image"
 	"math"
 
+	"actionrec/video"
+
 	"gocv.io/x/gocv"
 )
 
@@ -23,7 +25,7 @@ type shape struct {
 
 func checkSize(width, height int) error {
 	if width*height > MaxPixels {
-		return fmt.Errorf("%w: frames are %dx%d, and the limit is %d megapixels", ErrTooLarge, width, height, MaxPixels/1_000_000)
+		return fmt.Errorf("%w: frames are %dx%d, and the limit is %d megapixels", video.ErrTooLarge, width, height, MaxPixels/1_000_000)
 	}
 	return nil
 }
@@ -31,7 +33,7 @@ func checkSize(width, height int) error {
 func (s *shape) measureShape(capture *gocv.VideoCapture) error {
 	width, height := capture.Get(gocv.VideoCaptureFrameWidth), capture.Get(gocv.VideoCaptureFrameHeight)
 	if width < 1 || height < 1 {
-		return fmt.Errorf("%w: its frames have no size", ErrDamaged)
+		return fmt.Errorf("%w: its frames have no size", video.ErrDamaged)
 	}
 	pixelShape := 1.0
 	if across, down := capture.Get(gocv.VideoCaptureSarNumerator), capture.Get(gocv.VideoCaptureSarDenominator); across > 0 && down > 0 {
@@ -46,7 +48,7 @@ func (s *shape) setShape(width, height, pixelShape float64) error {
 		s.aspect, s.native = 1/s.aspect, image.Pt(s.native.Y, s.native.X)
 	}
 	if ratio := max(s.aspect, 1/s.aspect); !(ratio <= MaxAspect) {
-		return fmt.Errorf("%w: one side of its frames is %.0f times the other, and the limit is %d", ErrTooLarge, ratio, MaxAspect)
+		return fmt.Errorf("%w: one side of its frames is %.0f times the other, and the limit is %d", video.ErrTooLarge, ratio, MaxAspect)
 	}
 	return checkSize(int(width), int(height))
 }

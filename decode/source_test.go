@@ -10,6 +10,7 @@ import (
 	"testing"
 
 	"actionrec/internal/testclip"
+	"actionrec/video"
 )
 
 func collect(t *testing.T, source Source, plan Plan) (samples []Sample, err error) {
@@ -55,7 +56,7 @@ func TestStretchesAndRates(t *testing.T) {
 			}
 		}
 	}
-	for _, bad := range []Source{{path, 130, 0, 0}, {path, 110, 130, 0}, {path, 5, 4, 0}} {
+	for _, bad := range []Source{{Path: path, Start: 130}, {Path: path, Start: 110, End: 130}, {Path: path, Start: 5, End: 4}} {
 		if _, err := collect(t, bad, testPlan); err == nil || !strings.Contains(err.Error(), "lasts 120.0 s") {
 			t.Errorf("%+v: got %v", bad, err)
 		}
@@ -66,7 +67,7 @@ func TestLostFramesAreReported(t *testing.T) {
 	path := generate(t, filepath.Join(t.TempDir(), "a.mp4"), pattern+"-g 10")
 	rewrite(t, path, func(b []byte) []byte { clear(b[len(b)*4/10 : len(b)*6/10]); return b })
 	for _, plan := range []Plan{testPlan, everyFrame} {
-		if _, err := collect(t, Source{Path: path}, plan); !errors.Is(err, ErrDamaged) || !strings.Contains(err.Error(), "only part") {
+		if _, err := collect(t, Source{Path: path}, plan); !errors.Is(err, video.ErrDamaged) || !strings.Contains(err.Error(), "only part") {
 			t.Errorf("got %v", err)
 		}
 	}

@@ -7,6 +7,7 @@ import (
 	"testing"
 
 	"actionrec/internal/testclip"
+	"actionrec/video"
 )
 
 func TestSeveralDecodersGiveWhatOneDoes(t *testing.T) {
@@ -35,7 +36,7 @@ func TestSeveralDecodersGiveWhatOneDoes(t *testing.T) {
 func TestAFrameThatStaysForYearsIsRefusedAtARate(t *testing.T) {
 	path := testclip.FFmpeg(t, filepath.Join(t.TempDir(), "years.mkv"), "-f", "lavfi", "-i", "testsrc2=s=64x48:d=0.2", "-vf", `setpts=PTS+gte(N\,4)*1e8/TB`, "-fps_mode", "passthrough", "-c:v", "mjpeg")
 	plan := Plan{Rate: 5, Colour: []Size{{}}, Pairs: 5, Interval: 0.04}
-	if err := InProcess(t.Context(), Source{Path: path}, plan, 1, func(Sample) error { return nil }); !errors.Is(err, ErrTooLarge) {
+	if err := InProcess(t.Context(), Source{Path: path}, plan, 1, func(Sample) error { return nil }); !errors.Is(err, video.ErrTooLarge) {
 		t.Error(err)
 	}
 }

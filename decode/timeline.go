@@ -4,6 +4,8 @@ import (
 	"fmt"
 	"math"
 	"slices"
+
+	"actionrec/video"
 )
 
 // headFrames is how many frames are read before the scan may skip ahead. A shorter clip is read whole.
@@ -149,21 +151,21 @@ func (t *timeline) lengths(duration float64) (found, declared float64) {
 func (t *timeline) check(d *demuxer) error {
 	switch {
 	case d.video == nil && d.audio:
-		return ErrAudioOnly
+		return video.ErrAudioOnly
 	case d.video == nil:
-		return fmt.Errorf("%w: it has no video stream", ErrNotVideo)
+		return fmt.Errorf("%w: it has no video stream", video.ErrNotVideo)
 	}
 	if declared, binding := d.declaredDuration(); binding && t.fallsShortOf(declared) {
 		found, length := t.lengths(declared)
-		return fmt.Errorf("%w: it ends at %.1f s of the %.1f s that it declares", ErrTruncated, found, length)
+		return fmt.Errorf("%w: it ends at %.1f s of the %.1f s that it declares", video.ErrTruncated, found, length)
 	}
 	switch t.frames {
 	case 0:
-		return fmt.Errorf("%w: its video stream has no complete frame", ErrDamaged)
+		return fmt.Errorf("%w: its video stream has no complete frame", video.ErrDamaged)
 	case 1:
 		return errStill
 	}
 	return d.sizes.err
 }
 
-var errStill = fmt.Errorf("%w: it is a single picture, and motion needs two frames", ErrNotVideo)
+var errStill = fmt.Errorf("%w: it is a single picture, and motion needs two frames", video.ErrNotVideo)

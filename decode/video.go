@@ -8,6 +8,8 @@ import (
 	"math"
 	"os"
 
+	"actionrec/video"
+
 	"gocv.io/x/gocv"
 )
 
@@ -69,9 +71,9 @@ func (v *Video) open() error {
 	case info.IsDir():
 		return v.openFolder()
 	case !info.Mode().IsRegular():
-		return fmt.Errorf("%w: it is a pipe or a device, and not a file", ErrNotVideo)
+		return fmt.Errorf("%w: it is a pipe or a device, and not a file", video.ErrNotVideo)
 	case info.Size() == 0:
-		return ErrEmpty
+		return video.ErrEmpty
 	}
 	if v.file, err = os.Open(v.source.Path); err != nil {
 		return err
@@ -107,7 +109,7 @@ func (v *Video) rewind() (err error) {
 	v.capture, err = gocv.VideoCaptureFileWithAPIParams(v.nativeName(), gocv.VideoCaptureFFmpeg,
 		[]gocv.VideoCaptureProperties{propertyThreads, gocv.VideoCaptureProperties(v.threads)})
 	if err != nil {
-		return fmt.Errorf("%w or %w: its video (codec %s) cannot be decoded", ErrDamaged, ErrUnsupported, v.demuxer.codec())
+		return fmt.Errorf("%w or %w: its video (codec %s) cannot be decoded", video.ErrDamaged, video.ErrUnsupported, v.demuxer.codec())
 	}
 	// Rotating is cheaper after resizing.
 	v.capture.Set(propertyAutoRotate, 0)

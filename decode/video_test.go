@@ -14,6 +14,7 @@ import (
 	"testing"
 
 	"actionrec/internal/testclip"
+	"actionrec/video"
 )
 
 func rewrite(t testing.TB, path string, change func([]byte) []byte) string {
@@ -56,32 +57,32 @@ func TestBadFilesAreNamedWithTheirCause(t *testing.T) {
 		in("missing.mp4"):             fs.ErrNotExist,
 		server.URL + "/a.mp4":         fs.ErrNotExist,
 		in("frame%d.png"):             fs.ErrNotExist,
-		dir:                           ErrNotVideo,
-		in("pipe.mp4"):                ErrNotVideo,
-		picture:                       ErrNotVideo,
-		write(t, in("empty.mp4"), ""): ErrEmpty,
-		write(t, in("notes.txt"), strings.Repeat("Some words.\n", 5000)):                                 ErrNotVideo,
-		write(t, in("page.mp4"), "<html><body>404</body></html>"):                                        ErrNotVideo,
-		write(t, in("list.mp4"), "ffconcat version 1.0\nfile good.mp4\n"):                                ErrNotVideo,
-		write(t, in("live.m3u8"), "#EXTM3U\n#EXT-X-TARGETDURATION:1\n#EXTINF:1,\n"+server.URL+"/a.ts\n"): ErrNotVideo,
-		generate(t, in("one-frame.mp4"), pattern+"-frames:v 1"):                                          ErrNotVideo,
-		generate(t, in("sound.mp4"), "-f lavfi -i sine=d=1"):                                             ErrAudioOnly,
-		generate(t, in("sound.wav"), "-f lavfi -i sine=d=1"):                                             ErrAudioOnly,
-		generate(t, in("sound.ts"), "-f lavfi -i sine=d=1"):                                              ErrAudioOnly,
-		generate(t, in("cover.mp3"), "-f lavfi -i sine=d=1 -i "+picture+" -map 0 -map 1 -c:v copy"):      ErrAudioOnly,
-		generate(t, in("strip.mp4"), "-f lavfi -i testsrc2=s=1600x16:d=1"):                               ErrTooLarge,
-		cut("index-last.mp4", pattern):                                                                   ErrTruncated,
-		cut("index-first.mp4", pattern+"-movflags faststart"):                                            ErrTruncated,
-		cut("timecode.mov", pattern+"-movflags faststart -timecode 00:00:00:00"):                         ErrTruncated,
-		cut("cut.avi", pattern):                                                   ErrTruncated,
-		cut("cut.mkv", pattern):                                                   ErrTruncated,
-		cut("late.flv", pattern+"-output_ts_offset 100"):                          ErrTruncated,
-		cut("late.mkv", pattern+"-output_ts_offset 100"):                          ErrTruncated,
-		cut("cut.flv", pattern):                                                   ErrTruncated,
-		cut("long.mp4", "-f lavfi -i testsrc2=s=64x48:d=100 -movflags faststart"): ErrTruncated,
-		cut("long.mkv", "-f lavfi -i testsrc2=s=64x48:d=100"):                     ErrTruncated,
-		cut("long.avi", "-f lavfi -i testsrc2=s=64x48:d=100"):                     ErrTruncated,
-		rewrite(t, generate(t, in("zeroed.mp4"), pattern+"-movflags faststart"), func(b []byte) []byte { clear(b[len(b)/2:]); return b }): ErrDamaged,
+		dir:                           video.ErrNotVideo,
+		in("pipe.mp4"):                video.ErrNotVideo,
+		picture:                       video.ErrNotVideo,
+		write(t, in("empty.mp4"), ""): video.ErrEmpty,
+		write(t, in("notes.txt"), strings.Repeat("Some words.\n", 5000)):                                 video.ErrNotVideo,
+		write(t, in("page.mp4"), "<html><body>404</body></html>"):                                        video.ErrNotVideo,
+		write(t, in("list.mp4"), "ffconcat version 1.0\nfile good.mp4\n"):                                video.ErrNotVideo,
+		write(t, in("live.m3u8"), "#EXTM3U\n#EXT-X-TARGETDURATION:1\n#EXTINF:1,\n"+server.URL+"/a.ts\n"): video.ErrNotVideo,
+		generate(t, in("one-frame.mp4"), pattern+"-frames:v 1"):                                          video.ErrNotVideo,
+		generate(t, in("sound.mp4"), "-f lavfi -i sine=d=1"):                                             video.ErrAudioOnly,
+		generate(t, in("sound.wav"), "-f lavfi -i sine=d=1"):                                             video.ErrAudioOnly,
+		generate(t, in("sound.ts"), "-f lavfi -i sine=d=1"):                                              video.ErrAudioOnly,
+		generate(t, in("cover.mp3"), "-f lavfi -i sine=d=1 -i "+picture+" -map 0 -map 1 -c:v copy"):      video.ErrAudioOnly,
+		generate(t, in("strip.mp4"), "-f lavfi -i testsrc2=s=1600x16:d=1"):                               video.ErrTooLarge,
+		cut("index-last.mp4", pattern):                                                                   video.ErrTruncated,
+		cut("index-first.mp4", pattern+"-movflags faststart"):                                            video.ErrTruncated,
+		cut("timecode.mov", pattern+"-movflags faststart -timecode 00:00:00:00"):                         video.ErrTruncated,
+		cut("cut.avi", pattern):                                                   video.ErrTruncated,
+		cut("cut.mkv", pattern):                                                   video.ErrTruncated,
+		cut("late.flv", pattern+"-output_ts_offset 100"):                          video.ErrTruncated,
+		cut("late.mkv", pattern+"-output_ts_offset 100"):                          video.ErrTruncated,
+		cut("cut.flv", pattern):                                                   video.ErrTruncated,
+		cut("long.mp4", "-f lavfi -i testsrc2=s=64x48:d=100 -movflags faststart"): video.ErrTruncated,
+		cut("long.mkv", "-f lavfi -i testsrc2=s=64x48:d=100"):                     video.ErrTruncated,
+		cut("long.avi", "-f lavfi -i testsrc2=s=64x48:d=100"):                     video.ErrTruncated,
+		rewrite(t, generate(t, in("zeroed.mp4"), pattern+"-movflags faststart"), func(b []byte) []byte { clear(b[len(b)/2:]); return b }): video.ErrDamaged,
 	} {
 		_, _, err := sampleAll(t, path, testPlan)
 		if !errors.Is(err, want) || !strings.HasPrefix(err.Error(), path+": ") || strings.Contains(err.Error(), "\n") {
@@ -133,7 +134,7 @@ func TestAChangeOfSizeIsRefused(t *testing.T) {
 		generate(t, filepath.Join(dir, "b"+c.name), "-f lavfi -i testsrc2=s=64x48 "+c.options)
 		list := write(t, filepath.Join(dir, "list"), strings.ReplaceAll("file a@\nfile b@\nfile a@\n", "@", c.name))
 		_, _, err := sampleAll(t, generate(t, filepath.Join(dir, c.name), "-f concat -i "+list+" -c copy"), testPlan)
-		if !errors.Is(err, ErrUnsupported) || !strings.Contains(err.Error(), "from 96x64 to 64x48") {
+		if !errors.Is(err, video.ErrUnsupported) || !strings.Contains(err.Error(), "from 96x64 to 64x48") {
 			t.Errorf("%s: got %v", c.name, err)
 		}
 	}

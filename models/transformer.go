@@ -1,10 +1,11 @@
 package models
 
 import (
-	"actionrec/internal/vec"
 	"fmt"
 	"math"
 	"slices"
+
+	"actionrec/internal/vec"
 
 	"actionrec/internal/onnx"
 )

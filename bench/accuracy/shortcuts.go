@@ -6,6 +6,7 @@ import (
 	"actionrec"
 	"actionrec/decode"
 	"actionrec/internal/vec"
+	"actionrec/video"
 )
 
 // A shortcut classifies with less work in the networks, and returns the share of the samples that they ran on.
@@ -38,8 +39,8 @@ func skipUnchanged(model *actionrec.Model, e example) (actionrec.Result, float64
 	const leastChange = 3 // grey levels, on average
 	var changed []int
 	var last []uint8
-	plan := decode.Plan{Samples: len(e.Times), Colour: []decode.Size{{ShortSide: 48}}}
-	must(0, decode.InProcess(ctx, decode.Source{Path: e.Path}, plan, 1, func(s decode.Sample) error {
+	plan := video.Plan{Samples: len(e.Times), Colour: []video.Size{{ShortSide: 48}}}
+	must(0, decode.InProcess(ctx, video.Source{Path: e.Path}, plan, 1, func(s video.Sample) error {
 		pixels, change := s.Colour[0].Pix, 0
 		for i, value := range last {
 			change += int(max(value, pixels[i]) - min(value, pixels[i]))

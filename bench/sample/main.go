@@ -13,6 +13,7 @@ import (
 
 	"actionrec"
 	"actionrec/decode"
+	"actionrec/video"
 )
 
 func main() {
@@ -20,11 +21,11 @@ func main() {
 		Seconds float64
 		Times   []float64
 		Stacks  [][]float64
-		Frames  []*decode.RGB
+		Frames  []*video.RGB
 	}
 	r, start := actionrec.DefaultRecipe(), time.Now()
-	plan := decode.Plan{Samples: r.Samples, Colour: []decode.Size{r.Streams[0].Size}, Pairs: r.Flow.Pairs, Interval: r.Flow.Interval, Grey: r.Flow.Size}
-	err := decode.InProcess(context.Background(), decode.Source{Path: os.Args[1]}, plan, runtime.GOMAXPROCS(0), func(s decode.Sample) error {
+	plan := video.Plan{Samples: r.Samples, Colour: []video.Size{r.Streams[0].Size}, Pairs: r.Flow.Pairs, Interval: r.Flow.Interval, Grey: r.Flow.Size}
+	err := decode.InProcess(context.Background(), video.Source{Path: os.Args[1]}, plan, runtime.GOMAXPROCS(0), func(s video.Sample) error {
 		var times []float64
 		for _, frame := range s.Stack {
 			times = append(times, frame.Time)

@@ -16,6 +16,7 @@ import (
 	"actionrec/decode"
 	"actionrec/internal/npy"
 	"actionrec/internal/testclip"
+	"actionrec/video"
 )
 
 func picture(path string) image.Image {
@@ -67,7 +68,7 @@ func TestFlowWritesDenseflowsLayout(t *testing.T) {
 	if centre := must(npy.SavedValues[float32]("6/a.b/flow_00001.npy"))[2*(60*160+80):]; math.Hypot(float64(centre[0]-2), float64(centre[1])) > 0.15 {
 		t.Errorf("flow %v", centre[:2])
 	}
-	film := must(decode.Open(decode.Source{Path: "7/a.b/flow.mp4"}, 1))
+	film := must(decode.Open(video.Source{Path: "7/a.b/flow.mp4"}, 1))
 	defer film.Close()
 	if math.Abs(film.Duration()-3.0/25) > 0.005 {
 		t.Errorf("the colour wheel lasts %g s", film.Duration())

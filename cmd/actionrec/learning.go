@@ -9,6 +9,7 @@ import (
 	"actionrec/classify"
 	"actionrec/internal/dataset"
 	"actionrec/internal/env"
+	"actionrec/video"
 )
 
 // learningOptions are what train and eval share.
@@ -60,7 +61,7 @@ func (o *learningOptions) start() (stop func(), err error) {
 }
 
 func (o *learningOptions) recipe(c *cli.Context, clips []actionrec.Clip) (recipe actionrec.Recipe, err error) {
-	choices, bags := o.choices, actionrec.IsBag(clips[0].Path)
+	choices, bags := o.choices, video.IsBag(clips[0].Path)
 	switch graph := &choices.Classifier.Graph; {
 	case o.NoiseNegatives && c.IsSet("negatives"):
 		return recipe, usage(c, "choose one of --negatives and --noise-negatives")

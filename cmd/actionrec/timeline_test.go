@@ -16,6 +16,7 @@ import (
 	"actionrec/decode"
 	"actionrec/internal/answer"
 	"actionrec/internal/testclip"
+	"actionrec/video"
 )
 
 func segmentsOf(t *testing.T, arguments ...string) []actionrec.Segment {
@@ -52,14 +53,14 @@ func TestATimelineInEachForm(t *testing.T) {
 }
 
 func TestAnnotatingKeepsTheTimingAndSparesOtherFiles(t *testing.T) {
-	model, video := routine(t)
+	model, routineClip := routine(t)
 	t.Chdir(t.TempDir())
-	uneven := testclip.FFmpeg(t, "uneven.mp4", "-i", video, "-t", "4", "-vf", `select=lt(t\,3)+not(mod(n\,3))`, "-fps_mode", "vfr")
+	uneven := testclip.FFmpeg(t, "uneven.mp4", "-i", routineClip, "-t", "4", "-vf", `select=lt(t\,3)+not(mod(n\,3))`, "-fps_mode", "vfr")
 	for range 2 { // its own file it may replace
 		command(t, 0, "classify", uneven, "-m", model, "--annotate", "out.mp4")
 	}
 	corner := func(path string) (duration float64, bright int) {
-		must(0, decode.InProcess(t.Context(), decode.Source{Path: path}, decode.Plan{Samples: 1, Colour: []decode.Size{{}}}, 1, func(s decode.Sample) error {
+		must(0, decode.InProcess(t.Context(), video.Source{Path: path}, video.Plan{Samples: 1, Colour: []video.Size{{}}}, 1, func(s video.Sample) error {
 			duration = s.End
 			for y := 96; y < 112; y++ {
 				for _, value := range s.Colour[0].Pix[3*160*y:][:3*50] {
@@ -76,12 +77,12 @@ func TestAnnotatingKeepsTheTimingAndSparesOtherFiles(t *testing.T) {
 	}
 
 	original := must(os.ReadFile(uneven))
-	for _, arguments := range [][]string{{"--annotate", uneven, video}, {"--annotate", "out.mp4", "out.mp4"}, {"--explain", uneven, video}} {
+	for _, arguments := range [][]string{{"--annotate", uneven, routineClip}, {"--annotate", "out.mp4", "out.mp4"}, {"--explain", uneven, routineClip}} {
 		if _, errOut := command(t, 1, append([]string{"classify"}, arguments...)...); !strings.Contains(errOut, arguments[1]+": ") {
 			t.Error(errOut)
 		}
 	}
-	command(t, 2, "classify", "--annotate", "two.mp4", video, uneven)
+	command(t, 2, "classify", "--annotate", "two.mp4", routineClip, uneven)
 	if left := must(os.ReadDir(".")); len(left) != 2 || !bytes.Equal(original, must(os.ReadFile(uneven))) {
 		t.Errorf("files: %v", left)
 	}

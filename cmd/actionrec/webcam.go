@@ -17,6 +17,7 @@ import (
 	"actionrec"
 	"actionrec/decode"
 	"actionrec/internal/answer"
+	"actionrec/video"
 )
 
 type webcamOptions struct {
@@ -51,7 +52,7 @@ var (
 )
 
 // feed returns the source's frames, and a name for it that holds no password.
-func (o *webcamOptions) feed(c *cli.Context) (feed decode.Feed, name string, err error) {
+func (o *webcamOptions) feed(c *cli.Context) (feed video.Feed, name string, err error) {
 	info, _ := os.Stat(o.source) // whoever opens it says what is wrong
 	switch absent := info == nil; {
 	case absent && streamScheme.MatchString(o.source):
@@ -67,7 +68,7 @@ func (o *webcamOptions) feed(c *cli.Context) (feed decode.Feed, name string, err
 	case cameraDevice.MatchString(o.source) || (!absent && info.Mode()&os.ModeCharDevice != 0):
 		return decode.Camera(o.source), o.source, nil
 	}
-	return decode.Playback(decode.Source{Path: o.source}, cmp.Or(o.Threads, runtime.GOMAXPROCS(0))), o.source, nil
+	return decode.Playback(video.Source{Path: o.source}, cmp.Or(o.Threads, runtime.GOMAXPROCS(0))), o.source, nil
 }
 
 func (o *webcamOptions) run(c *cli.Context) error {

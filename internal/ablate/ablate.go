@@ -12,6 +12,7 @@ import (
 	"actionrec"
 	"actionrec/internal/report"
 	"actionrec/pooling"
+	"actionrec/video"
 )
 
 // A Study says what to compare on.
@@ -102,7 +103,7 @@ func (r *run) failed(err error) bool {
 
 // checkSplits makes the folds, where there are no splits.
 func (r *run) checkSplits() error {
-	if slices.ContainsFunc(r.Clips, func(c actionrec.Clip) bool { return actionrec.IsBag(c.Path) }) {
+	if slices.ContainsFunc(r.Clips, func(c actionrec.Clip) bool { return video.IsBag(c.Path) }) {
 		return errors.New("the comparisons need videos, and not .npy features")
 	}
 	for _, s := range r.Splits {

@@ -9,7 +9,7 @@ import (
 	"slices"
 	"syscall"
 
-	"actionrec/decode"
+	"actionrec/video"
 )
 
 // Roots are the folders that a worker may touch, with their links resolved.
@@ -66,7 +66,7 @@ func (r Roots) allow(path string) error {
 	if err != nil {
 		return err
 	}
-	frames, _ := decode.FrameNames(path) // a file has none
+	frames, _ := video.FrameNames(path) // a file has none
 	for i := 0; i < len(frames) && err == nil; i++ {
 		err = r.check(filepath.Join(path, frames[i]))
 	}

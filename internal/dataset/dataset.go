@@ -11,9 +11,9 @@ import (
 	"slices"
 	"strings"
 
-	"golang.org/x/text/unicode/norm"
+	"actionrec/video"
 
-	"actionrec"
+	"golang.org/x/text/unicode/norm"
 )
 
 // Options say how lists are read.
@@ -41,7 +41,7 @@ const (
 
 // A Set is the clips that some inputs name, each once, in order.
 type Set struct {
-	Clips []actionrec.Clip
+	Clips []video.Clip
 	// Ignored are the files in folders that are not clips, and the empty folders.
 	Ignored []string
 	// Missing counts the clips that lists name and that are absent.
@@ -81,7 +81,7 @@ func Read(inputs []string, options Options) (Set, error) {
 			}
 		default:
 			err = nil
-			r.add(actionrec.Clip{Path: input}, filepath.Dir(input))
+			r.add(video.Clip{Path: input}, filepath.Dir(input))
 		}
 		if err != nil {
 			return Set{}, err
@@ -118,7 +118,7 @@ func (r *reader) whyNone() string {
 var namedGroup = regexp.MustCompile(`_g\d+_|(?i:person)\d+`)
 
 // add takes a group from the clip, else from its name, else from fallback. Groups span classes, since a person or a place may too.
-func (r *reader) add(clip actionrec.Clip, anchor string, fallback ...string) {
+func (r *reader) add(clip video.Clip, anchor string, fallback ...string) {
 	named := strings.ToLower(strings.Trim(namedGroup.FindString(filepath.Base(clip.Path)), "_"))
 	clip.Label, clip.Group = tidy(clip.Label), strings.ToLower(tidy(cmp.Or(clip.Group, named, cmp.Or(fallback...))))
 	clip.FrameRate = r.FrameRate
@@ -155,7 +155,7 @@ func (r *reader) dropRepeats() error {
 		name       string
 		start, end float64
 	}
-	first, kept := map[place]actionrec.Clip{}, r.Clips[:0]
+	first, kept := map[place]video.Clip{}, r.Clips[:0]
 	for _, clip := range r.Clips {
 		at := place{cmp.Or(clip.Name, clip.Path), clip.Start, clip.End}
 		if earlier, ok := first[at]; !ok {

@@ -11,8 +11,8 @@ import (
 
 	"golang.org/x/text/encoding/unicode"
 
-	"actionrec"
 	"actionrec/internal/testclip"
+	"actionrec/video"
 )
 
 func put(t testing.TB, path, text string) string {
@@ -151,7 +151,7 @@ func FuzzList(f *testing.F) {
 		lines := strings.Split(strings.ReplaceAll(text, "\r", ""), "\n")
 		rows, _ := listRows(lines, func(name string) bool { return len(name)%2 == 1 })
 		for _, r := range rows {
-			if r.line < 1 || r.line > len(lines) || r.Start < 0 || (r.End != 0 && r.End <= r.Start) || r.Clip == (actionrec.Clip{}) {
+			if r.line < 1 || r.line > len(lines) || r.Start < 0 || (r.End != 0 && r.End <= r.Start) || r.Clip == (video.Clip{}) {
 				t.Errorf("%+v", r)
 			}
 		}

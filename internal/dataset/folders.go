@@ -7,9 +7,8 @@ import (
 	"slices"
 	"strings"
 
-	"actionrec"
-	"actionrec/decode"
 	"actionrec/internal/store"
+	"actionrec/video"
 )
 
 var videoExtensions = strings.Fields(`.264 .265 .3g2 .3gp .asf .avi .divx .dv .f4v .flv .gif .h264 .h265 .hevc .ivf .m1v .m2t .m2ts
@@ -36,8 +35,8 @@ func (r *reader) folder(top string) error {
 		return err
 	}
 	// Features that lie beside videos are not clips of their own.
-	isBag := func(c actionrec.Clip) bool { return actionrec.IsBag(c.Path) }
-	if r.VideosOnly || slices.ContainsFunc(r.Clips[before:], func(c actionrec.Clip) bool { return !isBag(c) }) {
+	isBag := func(c video.Clip) bool { return video.IsBag(c.Path) }
+	if r.VideosOnly || slices.ContainsFunc(r.Clips[before:], func(c video.Clip) bool { return !isBag(c) }) {
 		r.Clips = append(r.Clips[:before], slices.DeleteFunc(r.Clips[before:], isBag)...)
 		r.anchors = r.anchors[:len(r.Clips)]
 	}
@@ -71,7 +70,7 @@ func (r *reader) walk(top string, below []string, avoided []os.FileInfo) error {
 	}
 	found := func(parts []string) {
 		folders := append(slices.Clone(parts[:max(len(parts)-1, 0)]), "", "")
-		r.add(actionrec.Clip{Path: filepath.Join(top, filepath.Join(parts...)), Label: folders[0]}, top, folders[1])
+		r.add(video.Clip{Path: filepath.Join(top, filepath.Join(parts...)), Label: folders[0]}, top, folders[1])
 	}
 
 	frames := 0
@@ -79,7 +78,7 @@ func (r *reader) walk(top string, below []string, avoided []os.FileInfo) error {
 		if isVideo(entry.Name()) || isFolder(entry) {
 			frames = 0
 			break
-		} else if decode.IsFrame(entry.Name()) {
+		} else if video.IsFrame(entry.Name()) {
 			frames++
 		}
 	}
@@ -96,7 +95,7 @@ func (r *reader) walk(top string, below []string, avoided []os.FileInfo) error {
 			if err := r.walk(top, parts, append(avoided, info)); err != nil {
 				return err
 			}
-		case isVideo(entry.Name()) || actionrec.IsBag(entry.Name()):
+		case isVideo(entry.Name()) || video.IsBag(entry.Name()):
 			found(parts)
 		default:
 			r.Ignored = append(r.Ignored, filepath.Join(dir, entry.Name()))

@@ -12,11 +12,11 @@ import (
 	"strings"
 	"unicode/utf8"
 
+	"actionrec/video"
+
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
 	"golang.org/x/text/unicode/norm"
-
-	"actionrec"
 )
 
 var listExtensions = []string{".txt", ".csv", ".tsv", ".lst", ".list"}
@@ -26,7 +26,7 @@ const MaxListBytes = 1 << 30
 
 // A row is one clip of a list, with its path as written.
 type row struct {
-	actionrec.Clip
+	video.Clip
 	line int
 }
 
@@ -133,7 +133,7 @@ func hmdbRows(lines []string, class string, part Part, exists func(string) bool)
 		if inClass := path.Join(class, name); exists(inClass) || !exists(name) {
 			name = inClass
 		}
-		rows = append(rows, row{actionrec.Clip{Path: name, Label: class}, i + 1})
+		rows = append(rows, row{video.Clip{Path: name, Label: class}, i + 1})
 	}
 	return rows, nil
 }
@@ -170,13 +170,13 @@ var (
 )
 
 // plainRow reads a path, a path and a label, or TSN's folder, frame count and label. Both path and label may hold spaces.
-func plainRow(line string, exists func(string) bool) actionrec.Clip {
+func plainRow(line string, exists func(string) bool) video.Clip {
 	if exists(line) {
-		return actionrec.Clip{Path: line}
+		return video.Clip{Path: line}
 	}
 	for _, form := range []*regexp.Regexp{quotedPath, pathToLabel} {
 		if parts := form.FindStringSubmatch(line); parts != nil {
-			return actionrec.Clip{Path: parts[1], Label: strings.Trim(parts[2], "\",; \t")}
+			return video.Clip{Path: parts[1], Label: strings.Trim(parts[2], "\",; \t")}
 		}
 	}
 	if i := strings.LastIndexAny(line, " \t,;"); i > 0 && !isVideo(line) {
@@ -185,8 +185,8 @@ func plainRow(line string, exists func(string) bool) actionrec.Clip {
 			name = counted[1]
 		}
 		if exists(name) {
-			return actionrec.Clip{Path: name, Label: label}
+			return video.Clip{Path: name, Label: label}
 		}
 	}
-	return actionrec.Clip{Path: line}
+	return video.Clip{Path: line}
 }

@@ -10,7 +10,7 @@ import (
 	"strconv"
 	"strings"
 
-	"actionrec"
+	"actionrec/video"
 )
 
 // columnNames maps the headings that people use to the five columns.
@@ -94,7 +94,7 @@ func (t table) rows(lines []string) (rows []row, err error) {
 	}
 }
 
-func (t table) clip(cells []string) (clip actionrec.Clip, err error) {
+func (t table) clip(cells []string) (clip video.Clip, err error) {
 	for i, cell := range cells {
 		if cell = strings.TrimSpace(cell); cell == "" {
 			continue

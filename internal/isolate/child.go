@@ -11,23 +11,24 @@ import (
 	"time"
 
 	"actionrec/decode"
+	"actionrec/video"
 )
 
 // childName is a child's argv[0].
 const childName = "actionrec-decoder"
 
 type request struct {
-	Source  decode.Source
-	Plan    decode.Plan
+	Source  video.Source
+	Plan    video.Plan
 	Threads int
 }
 
 // A reply with nothing set only shows that the decoder is still moving.
 type reply struct {
-	Sample *decode.Sample // without its stack
+	Sample *video.Sample // without its stack
 	// Stack names the sample's frames by their times. Those that no earlier reply held are in Fresh.
 	Stack []float64
-	Fresh []*decode.Frame
+	Fresh []*video.Frame
 	Done  bool
 	Error string
 }
@@ -71,7 +72,7 @@ func Serve() {
 
 func answer(r request, send func(reply)) {
 	sent := recentFrames{}
-	err := decode.InProcess(context.Background(), r.Source, r.Plan, r.Threads, func(sample decode.Sample) error {
+	err := decode.InProcess(context.Background(), r.Source, r.Plan, r.Threads, func(sample video.Sample) error {
 		message := reply{Sample: &sample}
 		for _, frame := range sample.Stack {
 			if message.Stack = append(message.Stack, frame.Time); sent[frame.Time] == nil {
@@ -91,7 +92,7 @@ func answer(r request, send func(reply)) {
 }
 
 // recentFrames is kept alike at both ends, so that samples still share their frames.
-type recentFrames map[float64]*decode.Frame
+type recentFrames map[float64]*video.Frame
 
 func (r recentFrames) update(message reply) {
 	for time := range r {

@@ -13,7 +13,7 @@ import (
 	"syscall"
 	"time"
 
-	"actionrec/decode"
+	"actionrec/video"
 )
 
 // A Pool starts children as they are needed, and keeps them for the next video.
@@ -86,11 +86,11 @@ func (p *Pool) send(r request) (*child, error) {
 	return c, err
 }
 
-// Decode is a [decode.Decoder].
-func (p *Pool) Decode(ctx context.Context, source decode.Source, plan decode.Plan, threads int, use func(decode.Sample) error) error {
+// Decode is a [video.Decoder].
+func (p *Pool) Decode(ctx context.Context, source video.Source, plan video.Plan, threads int, use func(video.Sample) error) error {
 	c, err := p.send(request{source, plan, threads})
 	if err != nil {
-		return fmt.Errorf("%s: %w: %w", source.Path, decode.ErrNoDecoder, err)
+		return fmt.Errorf("%s: %w: %w", source.Path, video.ErrNoDecoder, err)
 	}
 	untouched := context.AfterFunc(ctx, func() { _ = c.command.Process.Kill() })
 	done, err := p.relay(c, source.Path, use)
@@ -105,7 +105,7 @@ func (p *Pool) Decode(ctx context.Context, source decode.Source, plan decode.Pla
 }
 
 // relay reports whether the child finished the request, and so can take another.
-func (p *Pool) relay(c *child, path string, use func(decode.Sample) error) (done bool, err error) {
+func (p *Pool) relay(c *child, path string, use func(video.Sample) error) (done bool, err error) {
 	frames := recentFrames{}
 	for {
 		var message reply

@@ -12,6 +12,7 @@ import (
 	"gocv.io/x/gocv"
 
 	"actionrec/decode"
+	"actionrec/video"
 )
 
 func greyMat(picture *image.Gray) (gocv.Mat, error) {
@@ -19,7 +20,7 @@ func greyMat(picture *image.Gray) (gocv.Mat, error) {
 }
 
 // converted passes a frame, converted from RGB, to use.
-func converted(frame *decode.RGB, code gocv.ColorConversionCode, use func(gocv.Mat) error) error {
+func converted(frame *video.RGB, code gocv.ColorConversionCode, use func(gocv.Mat) error) error {
 	decode.SetUp()
 	rgb, err := gocv.NewMatFromBytes(frame.Height, frame.Width, gocv.MatTypeCV8UC3, frame.Pix)
 	if err != nil {
@@ -35,7 +36,7 @@ func converted(frame *decode.RGB, code gocv.ColorConversionCode, use func(gocv.M
 }
 
 // Grey returns a frame's brightness.
-func Grey(frame *decode.RGB) (grey *image.Gray, err error) {
+func Grey(frame *video.RGB) (grey *image.Gray, err error) {
 	err = converted(frame, gocv.ColorRGBToGray, func(m gocv.Mat) error {
 		grey = &image.Gray{Pix: m.ToBytes(), Stride: frame.Width, Rect: image.Rect(0, 0, frame.Width, frame.Height)}
 		return nil
@@ -54,7 +55,7 @@ func save(path string, picture gocv.Mat) error {
 }
 
 // JPEG returns a small file, for showing.
-func JPEG(frame *decode.RGB) (file []byte, err error) {
+func JPEG(frame *video.RGB) (file []byte, err error) {
 	err = converted(frame, gocv.ColorRGBToBGR, func(m gocv.Mat) error {
 		encoded, err := gocv.IMEncodeWithParams(gocv.JPEGFileExt, m, []int{gocv.IMWriteJpegQuality, 75})
 		if err != nil {
@@ -78,7 +79,7 @@ func SaveGrey(path string, picture *image.Gray) error {
 }
 
 // SaveColour writes a .jpg or a .png.
-func SaveColour(path string, frame *decode.RGB) error {
+func SaveColour(path string, frame *video.RGB) error {
 	return converted(frame, gocv.ColorRGBToBGR, func(m gocv.Mat) error { return save(path, m) })
 }
 
@@ -107,7 +108,7 @@ func NewFilm(path string, size image.Point, rate float64) (*Film, error) {
 }
 
 // Add writes a frame.
-func (f *Film) Add(frame *decode.RGB) error {
+func (f *Film) Add(frame *video.RGB) error {
 	f.frames++
 	return converted(frame, gocv.ColorRGBToBGR, f.writer.Write)
 }

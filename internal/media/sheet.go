@@ -7,22 +7,22 @@ import (
 	"math"
 	"slices"
 
-	"golang.org/x/image/draw"
+	"actionrec/video"
 
-	"actionrec/decode"
+	"golang.org/x/image/draw"
 )
 
 // A Tile is one sample on a sheet.
 type Tile struct {
 	Time, Score float64
-	Frame, Flow *decode.RGB
+	Frame, Flow *video.RGB
 }
 
 // Sheet draws one or more tiles in rows under a title. Each has its frame, its flow, and a bar from the lowest score to the highest.
 func Sheet(title string, tiles []Tile) image.Image {
 	const area, gap, line, bar, heading = 208 * 156, 12, 24, 8, 48
 	paper, ink, track, accent := color.RGBA{16, 18, 24, 255}, color.RGBA{236, 238, 244, 255}, color.RGBA{48, 52, 64, 255}, color.RGBA{94, 234, 182, 255}
-	size := decode.Size{Area: area}.For(float64(tiles[0].Frame.Width) / float64(tiles[0].Frame.Height))
+	size := video.Size{Area: area}.For(float64(tiles[0].Frame.Width) / float64(tiles[0].Frame.Height))
 	cell := image.Pt(max(size.X, 140)+gap, 2*size.Y+bar+line+gap)
 	rows := max(int(math.Round(math.Sqrt(float64(len(tiles)*cell.X)/float64(cell.Y)/1.5))), 1)
 	columns := (len(tiles) + rows - 1) / rows
@@ -46,7 +46,7 @@ func Sheet(title string, tiles []Tile) image.Image {
 	lowest, highest := slices.Min(scores), slices.Max(scores)
 	for i, tile := range tiles {
 		at := image.Pt(gap+i%columns*cell.X, heading+i/columns*cell.Y)
-		for _, picture := range []*decode.RGB{tile.Frame, tile.Flow} {
+		for _, picture := range []*video.RGB{tile.Frame, tile.Flow} {
 			source := picture.RGBA()
 			draw.BiLinear.Scale(sheet, box(at, size.X, size.Y), source, source.Rect, draw.Src, nil)
 			at.Y += size.Y

@@ -5,12 +5,12 @@ import (
 	"image/color"
 	"sync"
 
+	"actionrec/video"
+
 	"golang.org/x/image/font"
 	"golang.org/x/image/font/gofont/gomedium"
 	"golang.org/x/image/font/opentype"
 	"golang.org/x/image/math/fixed"
-
-	"actionrec/decode"
 )
 
 var typeface = sync.OnceValue(func() *opentype.Font {
@@ -35,7 +35,7 @@ type Captioner struct {
 }
 
 // Caption puts white text on a dark band at a frame's lower left.
-func (c *Captioner) Caption(frame *decode.RGB, text string) {
+func (c *Captioner) Caption(frame *video.RGB, text string) {
 	height := min(max(min(frame.Height, frame.Width)/12, 16), frame.Height)
 	inset := min(height/2, frame.Height-height, frame.Width/4)
 	if c.mask == nil || c.text != text {

@@ -15,6 +15,7 @@ import (
 
 	"actionrec"
 	"actionrec/decode"
+	"actionrec/video"
 )
 
 // Limits on a frame from the page, which sends far smaller ones.
@@ -25,7 +26,7 @@ const (
 
 // parseFrame reads the time in seconds, as a little-endian float64, and then a JPEG.
 // Go's decoder takes it, so that no frame can crash the server.
-func parseFrame(data []byte) (*decode.RGB, float64, error) {
+func parseFrame(data []byte) (*video.RGB, float64, error) {
 	if len(data) < 8 {
 		return nil, 0, errors.New("it is too short")
 	}
@@ -41,7 +42,7 @@ func parseFrame(data []byte) (*decode.RGB, float64, error) {
 	if err != nil {
 		return nil, 0, err
 	}
-	return decode.RGBOf(picture), seconds, nil
+	return video.RGBOf(picture), seconds, nil
 }
 
 // live takes the camera's frames over a WebSocket. It confirms each, so that the page
@@ -64,7 +65,7 @@ func (s *Server) live(w http.ResponseWriter, r *http.Request) error {
 		}
 		return err
 	}
-	next := func(context.Context) (*decode.RGB, float64, error) {
+	next := func(context.Context) (*video.RGB, float64, error) {
 		timed, cancel := context.WithTimeout(ctx, patience)
 		defer cancel()
 		_, data, err := socket.Read(timed)

@@ -8,7 +8,7 @@ import (
 	"strings"
 	"unicode/utf8"
 
-	"actionrec/decode"
+	"actionrec/video"
 )
 
 // recordFormat is the version of records and settings.
@@ -25,7 +25,7 @@ type Origin struct {
 }
 
 // OriginOf describes a file, or the frames of a folder. With an error, only the place is set.
-func OriginOf(source decode.Source) (Origin, error) {
+func OriginOf(source video.Source) (Origin, error) {
 	path, err := filepath.Abs(source.Path)
 	if resolved, err := filepath.EvalSymlinks(path); err == nil {
 		path = resolved
@@ -44,7 +44,7 @@ func OriginOf(source decode.Source) (Origin, error) {
 		return o, nil
 	}
 	o.FrameRate = source.FrameRate
-	names, err := decode.FrameNames(path)
+	names, err := video.FrameNames(path)
 	for _, name := range names {
 		if frame, err := os.Stat(filepath.Join(path, name)); err == nil {
 			o.Bytes, o.Modified = o.Bytes+frame.Size(), max(o.Modified, frame.ModTime().UnixNano())

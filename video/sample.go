@@ -1,0 +1,46 @@
+package video
+
+import "image"
+
+// A Plan says which frames to keep.
+type Plan struct {
+	// Exactly one of these three is set. Samples are spread evenly, each in the middle of its share of the video.
+	Samples    int
+	Rate       float64 // samples a second
+	EveryFrame bool
+	// Multiple, with a Rate, rounds the number of samples to a multiple of itself, and spreads them evenly.
+	Multiple int
+
+	Colour []Size // each sample's frame comes in all of these sizes
+	Mirror bool
+	// ShrinkOnly leaves a frame at its own size where that is below a size's ShortSide.
+	ShrinkOnly bool
+
+	// Pairs are the consecutive pairs of grey frames round each sample, or 0 for none. With EveryFrame they start at it.
+	Pairs    int
+	Interval float64 // the frames of a pair are as near as can be to this many seconds apart
+	Grey     Size
+	// Others are more sizes for each frame of a stack. They only ever shrink it.
+	Others []Size
+}
+
+// A Sample is one moment of a video. Samples may share frames, so none may be changed.
+type Sample struct {
+	Index  int
+	Time   float64 // of the colour frame, in seconds from the first frame
+	Colour []*RGB
+	// End is when the last frame of the video, or of its stretch, leaves the screen. Live video has none.
+	End float64
+	// Interval is the video's usual time between frames.
+	Interval float64
+	// Stack has one frame more than the plan has pairs. Where the video is too
+	// short or too slow for that it has fewer, but at least two.
+	Stack []*Frame
+}
+
+// A Frame is one grey frame of a stack.
+type Frame struct {
+	*image.Gray
+	Time   float64
+	Others []*image.Gray // in the sizes of [Plan.Others]
+}
