@@ -3,43 +3,26 @@ package actionrec
 import (
 	"cmp"
 	"context"
-	"fmt"
 	"image"
 	"io"
 	"os"
-	"path/filepath"
 	"slices"
-	"strings"
 
 	"actionrec/internal/atomicfile"
 	"actionrec/internal/media"
+	"actionrec/internal/output"
 	"actionrec/video"
 )
 
 // annotatedMark ends an annotated video, which tells it from a user's own. It is an MP4 box that players skip.
 const annotatedMark = "\x00\x00\x00\x1cfreeactionrec annotation"
 
+var annotatedFile = output.Kind{Extension: ".mp4", IsOurs: func(file *os.File, size int64) bool {
+	return output.Part(file, size-int64(len(annotatedMark)), len(annotatedMark)) == annotatedMark
+}}
+
 // CheckAnnotatedPath reports, before any work, why [Recognizer.Annotate] would refuse to write a clip to a path.
-func CheckAnnotatedPath(path string, clip Clip) error {
-	if err := checkOutput(path, ".mp4"); err != nil {
-		return err
-	}
-	file, err := os.Open(path)
-	if err != nil {
-		return nil //nolint:nilerr // there is nothing to replace
-	}
-	defer file.Close()
-	info, err := file.Stat()
-	if err != nil || info.Size() == 0 {
-		return err
-	}
-	end := make([]byte, len(annotatedMark))
-	_, _ = file.ReadAt(end, info.Size()-int64(len(end))) // a short file has no mark
-	if input, _ := os.Stat(clip.Path); os.SameFile(info, input) || string(end) != annotatedMark {
-		return fmt.Errorf("%s: is the input, or was not written by --annotate, so it will not be replaced", path)
-	}
-	return nil
-}
+func CheckAnnotatedPath(path string, clip Clip) error { return annotatedFile.Check(path, clip.Path) }
 
 // Annotate writes a clip as H.264 at a steady frame rate, without sound, with its timeline's labels drawn on it.
 // progress, which may be nil, is told the seconds done and the seconds in all.
@@ -47,14 +30,11 @@ func (r *Recognizer) Annotate(ctx context.Context, path string, clip Clip, segme
 	if err := CheckAnnotatedPath(path, clip); err != nil {
 		return err
 	}
-	// OpenCV chooses the container by the name.
-	draft, err := os.CreateTemp(filepath.Dir(path), ".annotating-*.mp4")
-	if err != nil {
-		return err
-	}
-	defer os.RemoveAll(draft.Name())
-	defer draft.Close()
-	e, a := r.extractor, annotator{path: draft.Name(), segments: segments, start: clip.Start}
+	return annotatedFile.WriteDraft(path, func(draft *atomicfile.Draft) error { return r.annotate(ctx, draft, clip, segments, progress) })
+}
+
+func (r *Recognizer) annotate(ctx context.Context, draft *atomicfile.Draft, clip Clip, segments []Segment, progress func(done, total float64)) (err error) {
+	e, a := r.extractor, annotator{path: draft.OpenPath(), segments: segments, start: clip.Start}
 	err = e.budget.fanOut(ctx, e.decoder, clip, video.Plan{EveryFrame: true, Colour: []video.Size{{}}}, cap(e.budget), func(sample video.Sample) task {
 		return func(context.Context) (func() error, error) {
 			return func() error {
@@ -74,10 +54,10 @@ func (r *Recognizer) Annotate(ctx context.Context, path string, clip Clip, segme
 	if err != nil {
 		return err
 	}
-	return atomicfile.Write(path, func(w io.Writer) error {
-		_, err := io.Copy(w, io.MultiReader(draft, strings.NewReader(annotatedMark)))
-		return err
-	})
+	if _, err = draft.Seek(0, io.SeekEnd); err == nil {
+		_, err = draft.WriteString(annotatedMark)
+	}
+	return err
 }
 
 // An annotator holds each frame until the next is due, so that a video whose rate varies keeps its timing.

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
-	"io"
 	"os"
 	"path/filepath"
 	"slices"
@@ -99,16 +98,15 @@ func (spec Import) describe(file []byte) (models.Network, error) {
 
 // tryNetwork runs every layer once, away from the original so that a file that depends on its neighbours fails now.
 func tryNetwork(n models.Network, file []byte) error {
-	dir, err := os.MkdirTemp("", "actionrec")
+	draft, err := atomicfile.NewDraft(filepath.Join(os.TempDir(), "graph.onnx"))
 	if err != nil {
 		return err
 	}
-	defer os.RemoveAll(dir)
-	path := filepath.Join(dir, "graph.onnx")
-	if err := atomicfile.Write(path, func(w io.Writer) error { return models.WriteGraph(w, file, n, n.Layers, nil) }); err != nil {
+	defer draft.Discard()
+	if err := models.WriteGraph(draft, file, n, n.Layers, nil); err != nil {
 		return err
 	}
-	net, err := graph{Network: n, Layers: n.Layers}.open(path)
+	net, err := graph{Network: n, Layers: n.Layers}.open(draft.OpenPath())
 	if err != nil {
 		return fmt.Errorf("it must hold its own weights, and have the layers %q: %w", n.Layers, err)
 	}

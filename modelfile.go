@@ -12,6 +12,7 @@ import (
 	"github.com/fxamacker/cbor/v2"
 
 	"actionrec/internal/atomicfile"
+	"actionrec/internal/output"
 	"actionrec/models"
 )
 
@@ -117,40 +118,21 @@ func (m *Model) Bytes() ([]byte, error) {
 	}
 	file := append(binary.LittleEndian.AppendUint32([]byte(modelMagic), modelVersion), payload...)
 	checksum := sha256.Sum256(file)
-	return append(file, checksum[:]...), nil
+	file = append(file, checksum[:]...)
+	if _, err := readModel(bytes.NewReader(file)); err != nil {
+		return nil, fmt.Errorf("the model would not load again, so it is not written: %w", err)
+	}
+	return file, nil
 }
 
-// Save writes the model to one file, which afterwards is either whole or as it was.
+// File is the kind of output that a model is.
+var File = output.StartsWith(modelMagic)
+
+// Save writes the model to one file, which afterwards is either whole or as it was. It replaces no file but a model.
 func (m *Model) Save(path string) error {
-	if err := CheckModelPath(path); err != nil {
-		return err
-	}
 	file, err := m.Bytes()
 	if err != nil {
-		return err
+		return fmt.Errorf("%s: %w", path, err)
 	}
-	if err := atomicfile.WriteBytes(path, file); err != nil {
-		return fmt.Errorf("%s: cannot be written: %w", path, err)
-	}
-	return nil
-}
-
-// CheckModelPath reports, before the work of training, why [Model.Save] would refuse a
-// path: its folder cannot be written to, or it names something that is not a model.
-func CheckModelPath(path string) error {
-	if info, err := os.Stat(path); err == nil && !info.Mode().IsRegular() {
-		return fmt.Errorf("%s: is a folder or a device; name a file for the model", path)
-	} else if err == nil && info.Size() > 0 {
-		if _, err := LoadModel(path); errors.Is(err, ErrNotModel) {
-			return fmt.Errorf("%w, so it will not be replaced", err)
-		}
-	}
-	return checkWritable(path)
-}
-
-func checkWritable(path string) error {
-	if err := atomicfile.Try(path); err != nil {
-		return fmt.Errorf("%s: cannot be written: %w", path, err)
-	}
-	return nil
+	return File.Write(path, atomicfile.Bytes(file))
 }

@@ -2,7 +2,6 @@ package main
 
 import (
 	"fmt"
-	"os"
 	"path/filepath"
 	"slices"
 
@@ -10,7 +9,6 @@ import (
 
 	"actionrec"
 	"actionrec/internal/ablate"
-	"actionrec/internal/atomicfile"
 	"actionrec/internal/dataset"
 )
 
@@ -51,12 +49,8 @@ func (o *ablateOptions) run(c *cli.Context) error {
 	if err := o.read(c); err != nil {
 		return err
 	}
-	page := filepath.Join(o.out, ablate.PageFile)
-	if err := os.MkdirAll(o.out, 0o777); err != nil {
+	if err := ablate.PrepareFolder(o.out); err != nil {
 		return err
-	}
-	if err := atomicfile.Try(page); err != nil {
-		return fmt.Errorf("%s: cannot be written: %w", page, err)
 	}
 	stop, err := o.start()
 	if err != nil {
@@ -71,7 +65,7 @@ func (o *ablateOptions) run(c *cli.Context) error {
 	if err := report.Save(o.out); err != nil {
 		return err
 	}
-	fmt.Printf("Wrote %s and %s.\n", plain(page), ablate.JSONFile)
+	fmt.Printf("Wrote %s and %s.\n", plain(filepath.Join(o.out, ablate.PageFile)), ablate.JSONFile)
 	return o.outcome()
 }
 

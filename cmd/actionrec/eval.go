@@ -58,7 +58,7 @@ actionrec eval VIDEO_DIR --splits DIR     train and test on each official split
 
 func (o *evalOptions) run(c *cli.Context) error {
 	if o.out != "" {
-		if err := os.MkdirAll(o.out, 0o777); err != nil {
+		if err := report.PrepareFolder(o.out, append(c.Args().Slice(), o.training.Value()...)); err != nil {
 			return err
 		}
 	}

@@ -39,7 +39,11 @@ func usage(c *cli.Context, format string, arguments ...any) error {
 
 func main() {
 	isolate.Serve()
-	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
+	endings := []os.Signal{os.Interrupt, syscall.SIGTERM}
+	if !signal.Ignored(syscall.SIGHUP) { // under nohup, a closed terminal ends nothing
+		endings = append(endings, syscall.SIGHUP)
+	}
+	ctx, stop := signal.NotifyContext(context.Background(), endings...)
 	context.AfterFunc(ctx, stop) // so that a second signal ends the process at once
 	app := newApp()
 	arguments, err := flagsFirst(app.Commands, os.Args)

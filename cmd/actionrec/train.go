@@ -44,7 +44,7 @@ func (o *trainOptions) run(c *cli.Context) error {
 	if err != nil {
 		return err
 	}
-	if err := actionrec.CheckModelPath(o.output); err != nil {
+	if err := actionrec.File.Check(o.output); err != nil {
 		return err
 	}
 	recipe, err := o.recipe(c, clips)

@@ -9,15 +9,14 @@ import (
 	"fmt"
 	"html/template"
 	"io"
-	"path/filepath"
+
+	"actionrec/internal/output"
 
 	"gonum.org/v1/plot"
 	"gonum.org/v1/plot/plotter"
 	"gonum.org/v1/plot/plotutil"
 	"gonum.org/v1/plot/vg/draw"
 	"gonum.org/v1/plot/vg/vgimg"
-
-	"actionrec/internal/atomicfile"
 )
 
 // A Report is all the comparisons.
@@ -54,6 +53,14 @@ const (
 	JSONFile = "ablation.json"
 )
 
+var (
+	pageOutput = output.File{Name: PageFile, Kind: output.StartsWith(`<!doctype html>\n(.*\n){3}<title>actionrec ablation</title>`)}
+	jsonOutput = output.File{Name: JSONFile, Kind: output.StartsWith(`\{"clips":\d+,"classes":\d+,"splits":.*,"negative_videos":\d+,"tables":`)}
+)
+
+// PrepareFolder reports, before any work, why [Report.Save] would refuse a folder.
+func PrepareFolder(dir string) error { return output.PrepareFolder(dir, nil, pageOutput, jsonOutput) }
+
 //go:embed report.html
 var page string
 
@@ -64,8 +71,8 @@ func (r Report) Save(dir string) error {
 		return err
 	}
 	return cmp.Or(
-		atomicfile.Write(filepath.Join(dir, JSONFile), func(w io.Writer) error { return json.NewEncoder(w).Encode(r) }),
-		atomicfile.Write(filepath.Join(dir, PageFile), func(w io.Writer) error { return t.Execute(w, r) }))
+		jsonOutput.WriteIn(dir, func(w io.Writer) error { return json.NewEncoder(w).Encode(r) }),
+		pageOutput.WriteIn(dir, func(w io.Writer) error { return t.Execute(w, r) }))
 }
 
 func percent(share float64) string { return fmt.Sprintf("%.1f", 100*share) }

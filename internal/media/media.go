@@ -3,7 +3,8 @@ package media
 
 import (
 	"cmp"
-	"fmt"
+	"crypto/rand"
+	"errors"
 	"image"
 	"os"
 	"path/filepath"
@@ -90,19 +91,27 @@ type Film struct {
 	frames int
 }
 
+var errFilm = errors.New("a video could not be written whole; is the disk full?")
+
 // UsableRate returns the nearest frame rate that a film may have.
 func UsableRate(rate float64) float64 { return min(max(rate, 1), 240) }
 
 // NewFilm starts a video. An odd width or height loses its last pixel.
 func NewFilm(path string, size image.Point, rate float64) (*Film, error) {
 	decode.SetUp()
-	// The name must not be taken for a URL or a pattern.
-	writer, err := gocv.VideoWriterFileWithAPI("file:"+path, gocv.VideoCaptureFFmpeg, "avc1", rate, size.X, size.Y, true)
+	// OpenCV chooses the container by the name, and might take the user's for a URL or a pattern.
+	alias := filepath.Join(os.TempDir(), "actionrec-"+rand.Text()+".mp4")
+	target, err := filepath.Abs(path)
+	if err = cmp.Or(err, os.Symlink(target, alias)); err != nil {
+		return nil, err
+	}
+	defer os.RemoveAll(alias)
+	writer, err := gocv.VideoWriterFileWithAPI("file:"+alias, gocv.VideoCaptureFFmpeg, "avc1", rate, size.X, size.Y, true)
 	if err != nil {
 		return nil, err
 	}
 	if !writer.IsOpened() {
-		return nil, cmp.Or(writer.Close(), fmt.Errorf("%s: cannot be written", path))
+		return nil, cmp.Or(writer.Close(), errFilm)
 	}
 	return &Film{path: path, writer: writer}, nil
 }
@@ -119,7 +128,7 @@ func (f *Film) Close() error {
 	capture, err := gocv.VideoCaptureFileWithAPI("file:"+f.path, gocv.VideoCaptureFFmpeg)
 	whole := err == nil && int(capture.Get(gocv.VideoCaptureFrameCount)) == f.frames
 	if capture.Close(); closeErr != nil || !whole {
-		return fmt.Errorf("%s: was not written whole; is the disk full?", f.path)
+		return errFilm
 	}
 	return nil
 }

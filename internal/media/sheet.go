@@ -7,6 +7,7 @@ import (
 	"math"
 	"slices"
 
+	"actionrec/internal/output"
 	"actionrec/video"
 
 	"golang.org/x/image/draw"
@@ -18,10 +19,25 @@ type Tile struct {
 	Frame, Flow *video.RGB
 }
 
+var paper, ink, track, accent = color.RGBA{16, 18, 24, 255}, color.RGBA{236, 238, 244, 255}, color.RGBA{48, 52, 64, 255}, color.RGBA{94, 234, 182, 255}
+
+// SheetFile is the kind of a saved [Sheet]. An unmarked one shows by its paper, and the bar of its first tile.
+var SheetFile = output.PNG(func(_ string, picture image.Image) bool {
+	hasBar := false
+	for y := range picture.Bounds().Dy() {
+		if picture.At(0, y) != paper {
+			return false
+		}
+		hasBar = hasBar || picture.At(gap, y) == track || picture.At(gap, y) == accent
+	}
+	return hasBar
+})
+
+const gap = 12 // between tiles, in pixels
+
 // Sheet draws one or more tiles in rows under a title. Each has its frame, its flow, and a bar from the lowest score to the highest.
 func Sheet(title string, tiles []Tile) image.Image {
-	const area, gap, line, bar, heading = 208 * 156, 12, 24, 8, 48
-	paper, ink, track, accent := color.RGBA{16, 18, 24, 255}, color.RGBA{236, 238, 244, 255}, color.RGBA{48, 52, 64, 255}, color.RGBA{94, 234, 182, 255}
+	const area, line, bar, heading = 208 * 156, 24, 8, 48
 	size := video.Size{Area: area}.For(float64(tiles[0].Frame.Width) / float64(tiles[0].Frame.Height))
 	cell := image.Pt(max(size.X, 140)+gap, 2*size.Y+bar+line+gap)
 	rows := max(int(math.Round(math.Sqrt(float64(len(tiles)*cell.X)/float64(cell.Y)/1.5))), 1)
