@@ -124,7 +124,7 @@ func TestOverlappingStacksShareTheirPairs(t *testing.T) {
 	opened := must(decode.Open(video.Source{Path: sampleClip}, 1))
 	defer opened.Close()
 	stacks, fields := newStacker(&recipe.Flow, newBudget(1)), map[*float32]bool{}
-	must(0, opened.Sample(t.Context(), newExtractor(t, recipe, Options{}).plan(video.Plan{Samples: 25}), func(sample video.Sample) error {
+	must(0, opened.Sample(t.Context(), []video.Plan{newExtractor(t, recipe, Options{}).plan(video.Plan{Samples: 25})}, func(sample video.Sample) error {
 		for _, pair := range must(stacks.claim(sample.Stack)()) {
 			fields[&pair.X[0]] = true
 		}

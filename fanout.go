@@ -66,7 +66,7 @@ func (l *line) start(work task) {
 func (b budget) fanOut(ctx context.Context, decoder video.Decoder, clip Clip, plan video.Plan, share int, prepare func(video.Sample) task) error {
 	tasks := newLine(ctx, (2+plan.Multiple)*share+4)
 	w := <-b
-	err := decoder(tasks.ctx, clip.Source(), plan, share, func(sample video.Sample) error {
+	err := decoder(tasks.ctx, clip.Source(), []video.Plan{plan}, video.Threads{Most: share}, func(sample video.Sample) error {
 		if !tasks.tryPlace() {
 			b <- w
 			tasks.places <- struct{}{}

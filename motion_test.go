@@ -90,9 +90,9 @@ func TestTrainingSaysWhatItCannotLearnFrom(t *testing.T) {
 
 func TestOnlyMissingStreamsAreComputed(t *testing.T) {
 	var plans []video.Plan
-	options := Options{Features: t.TempDir(), Decoder: func(ctx context.Context, source video.Source, plan video.Plan, threads int, use func(video.Sample) error) error {
-		plans = append(plans, plan)
-		return decode.InProcess(ctx, source, plan, threads, use)
+	options := Options{Features: t.TempDir(), Decoder: func(ctx context.Context, source video.Source, asked []video.Plan, threads video.Threads, use func(video.Sample) error) error {
+		plans = append(plans, asked...)
+		return decode.InProcess(ctx, source, asked, threads, use)
 	}}
 	frames := quick(t, Choices{Flow: NoStream})
 	must(ExtractTo(t.Context(), options.Features, ExtractJob{Recipe: frames}, Clips(sampleClip), BulkOptions{}))

@@ -51,7 +51,7 @@ func MeasureRanges(ctx context.Context, recipe Recipe, videos []string, store mo
 		return err
 	}
 	for _, path := range videos {
-		if err := decode.InProcess(ctx, video.Source{Path: path}, e.plan(video.Plan{Samples: recipe.Samples}), 1, measure); err != nil {
+		if err := decode.InProcess(ctx, video.Source{Path: path}, []video.Plan{e.plan(video.Plan{Samples: recipe.Samples})}, video.Threads{}, measure); err != nil {
 			return nil, err
 		}
 	}

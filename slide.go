@@ -43,7 +43,7 @@ func (e *Extractor) newSlider(ctx context.Context, pictures bool) (*slider, erro
 	s := &slider{extraction: e.newExtraction(ctx), plan: e.plan(video.Plan{Rate: slideRate}), pictures: pictures}
 	for _, m := range e.motion {
 		if m.Input == Trajectories {
-			s.plan.Others, s.followers = append(s.plan.Others, m.Size), append(s.followers, newFollower(m.Stream, e.budget))
+			s.followers = append(s.followers, newFollower(m.Stream, e.budget))
 		}
 	}
 	if pictures {
@@ -64,8 +64,8 @@ func (s *slider) observe(ctx context.Context, sample video.Sample) (_ awaited, c
 	}
 	stack := s.stacks.claim(sample.Stack)
 	var advances []func() ([][]float32, error)
-	for i, f := range s.followers {
-		advances = append(advances, f.claim(sample.Stack, func(frame *video.Frame) *image.Gray { return frame.Others[i] }))
+	for _, f := range s.followers {
+		advances = append(advances, f.claim(sample.Stack, func(frame *video.Frame) *image.Gray { return frame.Gray }))
 	}
 	return sync.OnceValues(func() (_ *observation, err error) {
 		o := &observation{sample: sample, looks: looks, tracks: map[int][][]float32{}}

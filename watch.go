@@ -33,7 +33,7 @@ func (r *Recognizer) Watch(ctx context.Context, feed video.Feed, options SlideOp
 	var shot []awaited
 	var times []float64
 	var told Update
-	err = feed(tasks.ctx, s.plan, func(sample video.Sample) error {
+	err = feed(tasks.ctx, []video.Plan{s.plan}, video.Threads{}, func(sample video.Sample) error {
 		if !tasks.tryPlace() {
 			return tasks.ctx.Err()
 		}

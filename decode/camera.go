@@ -32,7 +32,7 @@ const (
 
 // Camera returns a feed from a Video4Linux device, such as /dev/video0. Its errors start with the device.
 func Camera(device string) Feed {
-	return func(ctx context.Context, plan Plan, use func(Sample) error) error {
+	return func(ctx context.Context, plans []Plan, threads Threads, use func(Sample) error) error {
 		if err := CheckCamera(device); err != nil {
 			return err
 		}
@@ -44,7 +44,7 @@ func Camera(device string) Feed {
 			return unusable
 		}
 		var clock time.Time
-		frames, err := play(ctx, capture, plan, use, func() (float64, bool) { return since(&clock), true })
+		frames, err := play(ctx, capture, plans, threads, use, func() (float64, bool) { return since(&clock), true })
 		switch {
 		case err != nil:
 			return err
@@ -84,7 +84,7 @@ func since(start *time.Time) float64 {
 
 // Stream returns a feed from an address that FFmpeg reads, such as RTSP or HTTP. Its errors start with [StreamName].
 func Stream(address *url.URL) Feed {
-	return func(ctx context.Context, plan Plan, use func(Sample) error) error {
+	return func(ctx context.Context, plans []Plan, threads Threads, use func(Sample) error) error {
 		setUpNative()
 		const patience = 10_000 // ms
 		// Each of a decoder's threads would hold a frame back.
@@ -99,7 +99,7 @@ func Stream(address *url.URL) Feed {
 		recorded := length > 0 || path.Ext(address.Path) == ".m3u8"
 		var clock pacer
 		var previous float64
-		frames, err := play(ctx, capture, plan, use, func() (float64, bool) {
+		frames, err := play(ctx, capture, plans, threads, use, func() (float64, bool) {
 			stamp := capture.Get(gocv.VideoCapturePosMsec) / 1000
 			switch {
 			case recorded:
@@ -126,8 +126,8 @@ func StreamName(address *url.URL) string {
 }
 
 // play samples a capture until its frames run out. when gives the time of the one just read, and whether to use it.
-func play(ctx context.Context, capture *gocv.VideoCapture, plan Plan, use func(Sample) error, when func() (float64, bool)) (frames int, err error) {
-	s := newLiveSampler(plan, use)
+func play(ctx context.Context, capture *gocv.VideoCapture, plans []Plan, threads Threads, use func(Sample) error, when func() (float64, bool)) (frames int, err error) {
+	s := newLiveSampler(plans, threads, use)
 	defer s.converter.close()
 	var origin float64
 	// A damaged frame fails as the end does, so only a run of failures, or one that took its time, is the end.
@@ -142,7 +142,7 @@ func play(ctx context.Context, capture *gocv.VideoCapture, plan Plan, use func(S
 		if frames == 0 {
 			origin, err = now, s.measureShape(capture)
 		} else if now-origin < s.previous-1 {
-			origin = now - s.previous - plan.Interval // its clock started again
+			origin = now - s.previous - plans[0].Interval // its clock started again
 		}
 		if err == nil && wanted {
 			err = s.add(now - origin)

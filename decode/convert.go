@@ -17,6 +17,10 @@ type converter struct {
 	stages  []gocv.Mat
 	used    int
 	err     error
+
+	fullGrey *gocv.Mat
+	greys    map[version]*Frame
+	rgbs     map[version]*RGB
 }
 
 func (c *converter) close() {
@@ -47,34 +51,44 @@ func (c *converter) load(picture *RGB) error {
 	return gocv.CvtColor(rgb, &c.source, gocv.ColorRGBToBGR)
 }
 
+// A version is one size of the current frame.
+type version struct {
+	size   image.Point
+	mirror bool
+}
+
+// reset forgets what was made of the frame before.
+func (c *converter) reset() {
+	c.used, c.fullGrey, c.greys, c.rgbs = 0, nil, map[version]*Frame{}, map[version]*RGB{}
+}
+
 func (c *converter) frame(plan Plan, s shape, time float64) *Frame {
-	frame := &Frame{Gray: c.grey(s.sizeOf(plan.Grey, plan.ShrinkOnly)), Time: time}
-	for _, size := range plan.Others {
-		frame.Others = append(frame.Others, c.grey(s.sizeOf(size, true)))
+	v := version{s.sizeOf(plan.Grey, plan.ShrinkOnly), plan.Mirror}
+	if c.greys[v] == nil {
+		if c.fullGrey == nil {
+			c.fullGrey = new(c.then(func(dst *gocv.Mat) error { return gocv.CvtColor(c.source, dst, gocv.ColorBGRToGray) }))
+		}
+		fitted := c.fit(*c.fullGrey, v)
+		c.greys[v] = &Frame{Gray: &image.Gray{Pix: fitted.ToBytes(), Stride: v.size.X, Rect: image.Rectangle{Max: v.size}}, Time: time}
 	}
-	return frame
+	return c.greys[v]
 }
 
 func (c *converter) colours(plan Plan, s shape) (all []*RGB) {
 	for _, size := range plan.Colour {
-		all = append(all, c.colour(s.sizeOf(size, plan.ShrinkOnly)))
+		v := version{s.sizeOf(size, plan.ShrinkOnly), plan.Mirror}
+		if c.rgbs[v] == nil {
+			fitted := c.fit(c.source, v)
+			rgb := c.then(func(dst *gocv.Mat) error { return gocv.CvtColor(fitted, dst, gocv.ColorBGRToRGB) })
+			c.rgbs[v] = &RGB{Width: v.size.X, Height: v.size.Y, Pix: rgb.ToBytes()}
+		}
+		all = append(all, c.rgbs[v])
 	}
 	return all
 }
 
-func (c *converter) grey(size image.Point) *image.Gray {
-	grey := c.then(func(dst *gocv.Mat) error { return gocv.CvtColor(c.source, dst, gocv.ColorBGRToGray) })
-	fitted := c.fit(grey, size)
-	return &image.Gray{Pix: fitted.ToBytes(), Stride: size.X, Rect: image.Rectangle{Max: size}}
-}
-
-func (c *converter) colour(size image.Point) *RGB {
-	fitted := c.fit(c.source, size)
-	rgb := c.then(func(dst *gocv.Mat) error { return gocv.CvtColor(fitted, dst, gocv.ColorBGRToRGB) })
-	return &RGB{Width: size.X, Height: size.Y, Pix: rgb.ToBytes()}
-}
-
-func (c *converter) fit(m gocv.Mat, size image.Point) gocv.Mat {
+func (c *converter) fit(m gocv.Mat, v version) gocv.Mat {
+	size := v.size
 	if c.upright.transpose {
 		size.X, size.Y = size.Y, size.X
 	}
@@ -89,7 +103,7 @@ func (c *converter) fit(m gocv.Mat, size image.Point) gocv.Mat {
 	if c.upright.transpose {
 		m = c.then(func(dst *gocv.Mat) error { return gocv.Transpose(m, dst) })
 	}
-	if c.upright.flipX {
+	if c.upright.flipX != v.mirror {
 		m = c.then(func(dst *gocv.Mat) error { return gocv.Flip(m, dst, 1) })
 	}
 	if c.upright.flipY {

@@ -9,11 +9,12 @@ import "actionrec/video"
 
 // The types that go in and come out.
 type (
-	Source = video.Source
-	Plan   = video.Plan
-	Size   = video.Size
-	Sample = video.Sample
-	Frame  = video.Frame
-	RGB    = video.RGB
-	Feed   = video.Feed
+	Source  = video.Source
+	Plan    = video.Plan
+	Size    = video.Size
+	Sample  = video.Sample
+	Frame   = video.Frame
+	RGB     = video.RGB
+	Feed    = video.Feed
+	Threads = video.Threads
 )

@@ -1,8 +1,10 @@
 package decode
 
 import (
+	"cmp"
 	"context"
 	"image"
+	"slices"
 
 	"gocv.io/x/gocv"
 )
@@ -10,19 +12,27 @@ import (
 // A liveSampler makes samples of frames as they arrive. A sample's colour frame is the newest, and ends its stack.
 type liveSampler struct {
 	shape
-	plan      Plan
+	plans     []livePlan
 	use       func(Sample) error
 	converter converter
-
-	recent   []*Frame
-	previous float64 // the time of the frame before
-	count    int
-	due      float64 // the time of the next sample
+	thread    thread
+	previous  float64 // the time of the frame before
 }
 
-func newLiveSampler(plan Plan, use func(Sample) error) *liveSampler {
+type livePlan struct {
+	Plan
+	recent []*Frame
+	count  int
+	due    float64 // the time of the next sample
+}
+
+func newLiveSampler(plans []Plan, threads Threads, use func(Sample) error) *liveSampler {
 	setUpNative()
-	return &liveSampler{plan: plan, use: use, converter: converter{source: gocv.NewMat()}, previous: -1, due: 1 / plan.Rate}
+	s := &liveSampler{use: use, converter: converter{source: gocv.NewMat()}, thread: thread{take: threads.Take}, previous: -1}
+	for _, plan := range plans {
+		s.plans = append(s.plans, livePlan{Plan: plan, due: 1 / plan.Rate})
+	}
+	return s
 }
 
 // add takes the frame that the converter holds.
@@ -30,35 +40,57 @@ func (s *liveSampler) add(now float64) error {
 	if now <= s.previous {
 		return nil
 	}
+	s.thread.hold()
+	s.converter.reset()
+	var samples []Sample
+	for i := range s.plans {
+		if p := &s.plans[i]; s.isDue(p, now) {
+			samples = append(samples, Sample{Plan: i, Index: p.count, Time: now, Colour: s.converter.colours(p.Plan, s.shape), Stack: slices.Clip(p.recent)})
+			p.count++
+		}
+	}
+	s.thread.release()
+	s.previous = now
+	err := s.converter.err
+	for i := 0; i < len(samples) && err == nil; i++ {
+		err = s.use(samples[i])
+	}
+	return err
+}
+
+// isDue adds the frame to the plan's stack if it belongs there, and reports whether it completes a sample.
+func (s *liveSampler) isDue(p *livePlan, now float64) bool {
 	// A frame stands for the times that it is the nearest to.
-	half := min(now-s.previous, 1/s.plan.Rate) / 2
-	s.previous, s.converter.used = now, 0
-	if n := len(s.recent); s.plan.Pairs > 0 && (n == 0 || s.recent[n-1].Time+s.plan.Interval <= now+half) {
-		if n > 0 && now-s.recent[n-1].Time > 3 {
-			s.recent = nil // a stall, across which flow would mean nothing
+	half := min(now-s.previous, 1/cmp.Or(p.Rate, 5)) / 2
+	n := len(p.recent)
+	stacked := p.Pairs > 0 && (n == 0 || p.recent[n-1].Time+p.Interval <= now+half)
+	if stacked {
+		if n > 0 && now-p.recent[n-1].Time > 3 {
+			p.recent = nil // a stall, across which flow would mean nothing
 		}
-		s.recent = append(s.recent, s.converter.frame(s.plan, s.shape, now))
+		p.recent = append(p.recent, s.converter.frame(p.Plan, s.shape, now))
 		// At a low frame rate a stack has fewer pairs, so as to cover the same time.
-		for span := float64(s.plan.Pairs)*s.plan.Interval + half; len(s.recent) > 2 && (len(s.recent) > s.plan.Pairs+1 || now-s.recent[0].Time > span); {
-			s.recent = s.recent[1:]
+		for span := float64(p.Pairs)*p.Interval + half; len(p.recent) > 2 && (len(p.recent) > p.Pairs+1 || now-p.recent[0].Time > span); {
+			p.recent = p.recent[1:]
 		}
 	}
-	if s.due > now+half || len(s.recent) == 1 || s.converter.err != nil {
-		return s.converter.err
+	switch {
+	case len(p.recent) == 1:
+		return false
+	case p.EveryFrame:
+		return stacked || p.Pairs == 0
+	case p.due > now+half:
+		return false
 	}
-	sample := Sample{Index: s.count, Time: now, Colour: s.converter.colours(s.plan, s.shape), Stack: s.recent[:len(s.recent):len(s.recent)]}
-	s.count, s.due = s.count+1, max(s.due+1/s.plan.Rate, now+0.5/s.plan.Rate)
-	if s.converter.err != nil {
-		return s.converter.err
-	}
-	return s.use(sample)
+	p.due = max(p.due+1/p.Rate, now+0.5/p.Rate)
+	return true
 }
 
 // Pictures returns a feed of what next gives, each picture with its time in seconds, until that fails.
 // All are fitted to the shape of the first.
 func Pictures(next func(context.Context) (picture *RGB, seconds float64, err error)) Feed {
-	return func(ctx context.Context, plan Plan, use func(Sample) error) error {
-		s := newLiveSampler(plan, use)
+	return func(ctx context.Context, plans []Plan, threads Threads, use func(Sample) error) error {
+		s := newLiveSampler(plans, threads, use)
 		defer s.converter.close()
 		for origin := 0.0; ; {
 			picture, now, err := next(ctx)
@@ -79,14 +111,14 @@ func Pictures(next func(context.Context) (picture *RGB, seconds float64, err err
 }
 
 // Playback returns a feed that plays a file in real time, or as fast as it decodes if that is slower.
-func Playback(source Source, threads int) Feed {
-	return func(ctx context.Context, plan Plan, use func(Sample) error) error {
-		v, err := Open(source, threads)
+func Playback(source Source, most int) Feed {
+	return func(ctx context.Context, plans []Plan, threads Threads, use func(Sample) error) error {
+		v, err := Open(source, most)
 		if err != nil {
 			return err
 		}
 		defer v.Close()
-		s, clock := newLiveSampler(plan, use), pacer{}
+		s, clock := newLiveSampler(plans, threads, use), pacer{}
 		defer s.converter.close()
 		s.shape, s.converter.upright = v.shape, v.upright
 		for ctx.Err() == nil && v.grab() {

@@ -25,7 +25,7 @@ func TestLiveSamplesKeepTheirRateAndSpanAtAnyFrameRate(t *testing.T) {
 			return picture, (frames + 0.1*random.Float64()) / rate, nil
 		})
 		plan := Plan{Rate: 5, Colour: []Size{{}}, Pairs: 5, Interval: 0.04, Grey: Size{ShortSide: 24}}
-		err := feed(t.Context(), plan, func(s Sample) error {
+		err := feed(t.Context(), []Plan{plan}, Threads{}, func(s Sample) error {
 			newest := s.Stack[len(s.Stack)-1]
 			if samples++; len(s.Stack) < 2 || len(s.Stack) > 6 || s.Time-newest.Time > 0.04 || math.Abs(newest.Time-s.Stack[0].Time-0.2) > 0.09 || newest.Rect.Dx() != 32 {
 				t.Errorf("%g fps: %d frames from %.3f s to %.3f s", rate, len(s.Stack), s.Stack[0].Time, newest.Time)

@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"math"
+	"slices"
 
 	"actionrec/video"
 
@@ -19,61 +20,73 @@ type pending struct {
 	paused    float64 // the sample's time, if one frame stays on screen then
 }
 
-type sampler struct {
+// A pass reads a video once for all its samplers.
+type pass struct {
 	*Video
-	plan      Plan
-	schedule  schedule
-	converter converter
-	begun     int // samples that have joined waiting
-	waiting   []pending
-
-	// What has been made of the frame that was loaded last.
-	loaded     int
+	converter  converter
+	loaded     int // the frame that the converter holds
 	loadedTime float64
-	grey       *Frame
-	colour     []*RGB
 }
 
-// Sample decodes the video, and passes the plan's samples to use in order. It holds only the
+// A sampler collects the samples of one plan.
+type sampler struct {
+	*pass
+	plan     Plan
+	place    int // of the plan
+	schedule schedule
+	begun    int // samples that have joined waiting
+	waiting  []pending
+	last     Sample
+}
+
+// Sample decodes the video, and passes the plans' samples to use, as a [video.Decoder] does. It holds only the
 // frames of unfinished samples, and may be called once. Errors of the file start with its path.
-func (v *Video) Sample(ctx context.Context, plan Plan, use func(Sample) error) error {
+func (v *Video) Sample(ctx context.Context, plans []Plan, use func(Sample) error) error {
 	if err := v.checkSizes(); err != nil {
 		return v.named(err)
 	}
-	if decoders := v.decoders(plan); decoders > 1 {
-		return v.sampleApart(ctx, plan, decoders, use)
+	if len(plans) == 1 && v.decoders(plans[0]) > 1 {
+		return v.sampleApart(ctx, plans[0], v.decoders(plans[0]), use)
 	}
-	return v.sample(ctx, plan, 0, math.MaxInt, use)
+	return v.sample(ctx, plans, 0, math.MaxInt, use)
 }
 
-// sample takes the plan's samples from first up to end.
-func (v *Video) sample(ctx context.Context, plan Plan, first, end int, use func(Sample) error) error {
-	s := sampler{Video: v, plan: plan, begun: first, schedule: v.schedule(plan), converter: converter{upright: v.upright, source: gocv.NewMat()}}
-	s.converter.upright.flipX = v.upright.flipX != plan.Mirror
-	defer s.converter.close()
-	s.schedule.count = min(s.schedule.count, end)
-
-	var last Sample
-	for more := true; more && (plan.EveryFrame || s.begun < s.schedule.count || len(s.waiting) > 0); {
+// sample takes each plan's samples from first up to end.
+func (v *Video) sample(ctx context.Context, plans []Plan, first, end int, use func(Sample) error) error {
+	p := &pass{Video: v, converter: converter{upright: v.upright, source: gocv.NewMat()}}
+	defer p.converter.close()
+	defer v.thread.release()
+	var samplers []*sampler
+	for i, plan := range plans {
+		s := &sampler{pass: p, plan: plan, place: i, begun: first, schedule: v.schedule(plan)}
+		s.schedule.count = min(s.schedule.count, end)
+		samplers = append(samplers, s)
+	}
+	for more := true; more && len(samplers) > 0; samplers = slices.DeleteFunc(samplers, (*sampler).done) {
 		err := ctx.Err()
 		if err != nil {
 			return err
 		}
-		if more, err = s.step(); err == nil && !more {
-			err = s.finish(last)
-		}
-		if err != nil {
+		v.thread.hold()
+		if more, err = p.step(samplers); err != nil {
 			return v.named(err)
 		}
-		for len(s.waiting) > 0 && (!more || s.complete(&s.waiting[0])) {
-			last, s.waiting[0] = s.waiting[0].Sample, pending{}
-			s.waiting, last.End, last.Interval = s.waiting[1:], s.schedule.last+v.interval, v.interval
-			if err := use(last); err != nil {
-				return err
+		for _, s := range samplers {
+			for len(s.waiting) > 0 && (!more || s.complete(&s.waiting[0])) {
+				s.last, s.waiting[0] = s.waiting[0].Sample, pending{}
+				s.waiting, s.last.Plan, s.last.End, s.last.Interval = s.waiting[1:], s.place, s.schedule.last+v.interval, v.interval
+				v.thread.release()
+				if err := use(s.last); err != nil {
+					return err
+				}
 			}
 		}
 	}
 	return nil
+}
+
+func (s *sampler) done() bool {
+	return !s.plan.EveryFrame && s.begun >= s.schedule.count && len(s.waiting) == 0
 }
 
 func (s *sampler) wantsGrey(p *pending) bool {
@@ -98,32 +111,48 @@ func (s *sampler) begin(reach float64) error {
 	return nil
 }
 
-// step decodes one frame and gives it to the samples that it is the nearest frame for.
-func (s *sampler) step() (more bool, err error) {
-	switch {
-	case len(s.waiting) > 0:
-		more = s.grab()
-	case s.plan.EveryFrame:
-		more, err = s.advance(s.source.Start)
-	default:
-		more, err = s.advance(s.schedule.sample(s.begun).nextGrey)
+// step decodes one frame for the samplers.
+func (p *pass) step(samplers []*sampler) (more bool, err error) {
+	target := math.Inf(1)
+	for _, s := range samplers {
+		switch {
+		case len(s.waiting) > 0:
+			target = math.Inf(-1)
+		case s.plan.EveryFrame:
+			target = min(target, s.source.Start)
+		default:
+			target = min(target, s.schedule.sample(s.begun).nextGrey)
+		}
 	}
-	if !more || (s.source.End > 0 && s.now > s.source.End-1e-6) {
-		return false, err
+	more, err = p.advance(target)
+	more = more && (p.source.End <= 0 || p.now <= p.source.End-1e-6)
+	for _, s := range samplers {
+		switch {
+		case err != nil:
+		case more:
+			err = s.see()
+		default:
+			err = s.finish(s.last)
+		}
 	}
+	return more, err
+}
+
+// see gives the new frame to the samples that it is the nearest frame for.
+func (s *sampler) see() error {
 	tolerance := s.tolerance()
 	if s.plan.EveryFrame {
 		tolerance = 0
 	}
 	if err := s.checkLost(tolerance); err != nil {
-		return false, err
+		return err
 	}
 	if s.now < s.source.Start-1e-6 {
-		return true, nil
+		return nil
 	}
 	reach := s.now + min(s.now-s.previous, s.interval)/2
 	if err := s.begin(reach); err != nil {
-		return false, err
+		return err
 	}
 	if s.plan.EveryFrame {
 		s.waiting = append(s.waiting, pending{Sample: Sample{Index: s.begun}})
@@ -131,27 +160,26 @@ func (s *sampler) step() (more bool, err error) {
 	}
 	for i := range s.waiting {
 		if err := s.offer(&s.waiting[i], reach); err != nil {
-			return false, err
+			return err
 		}
 	}
-	return true, s.converter.err
+	return s.converter.err
 }
 
 func (s *sampler) offer(p *pending, reach float64) error {
 	takesGrey, takesColour := s.wantsGrey(p) && p.nextGrey <= reach, !p.hasCentre && p.centre <= reach
 	if (takesGrey || takesColour) && s.loaded != s.serial {
-		s.loaded, s.loadedTime, s.grey, s.colour, s.converter.used = s.serial, s.now, nil, nil, 0
+		s.loaded, s.loadedTime = s.serial, s.now
+		s.converter.reset()
 		if err := s.retrieve(&s.converter.source); err != nil {
 			return err
 		}
 	}
 	if takesGrey {
-		if s.grey == nil {
-			s.grey = s.converter.frame(s.plan, s.shape, s.now)
-		}
-		p.Stack, p.nextGrey = append(p.Stack, s.grey), s.now+s.plan.Interval
+		grey := s.converter.frame(s.plan, s.shape, s.now)
+		p.Stack, p.nextGrey = append(p.Stack, grey), s.now+s.plan.Interval
 		if p.paused > 0 {
-			p.Stack = append(p.Stack, &Frame{Gray: s.grey.Gray, Time: s.now + s.interval, Others: s.grey.Others})
+			p.Stack = append(p.Stack, &Frame{Gray: grey.Gray, Time: s.now + s.interval})
 		} else if len(p.Stack) == 1 {
 			// A clip shorter than the interval still gives one pair.
 			p.nextGrey = min(p.nextGrey, s.schedule.last)
@@ -165,10 +193,7 @@ func (s *sampler) offer(p *pending, reach float64) error {
 
 // giveColour gives p the frame that was loaded last.
 func (s *sampler) giveColour(p *pending) {
-	if s.colour == nil {
-		s.colour = s.converter.colours(s.plan, s.shape)
-	}
-	p.Colour, p.Time, p.hasCentre = s.colour, max(s.loadedTime, p.paused), true
+	p.Colour, p.Time, p.hasCentre = s.converter.colours(s.plan, s.shape), max(s.loadedTime, p.paused), true
 }
 
 // tolerance is how many seconds may fail to decode before a video counts as damaged.

@@ -38,7 +38,7 @@ func sampleAll(t testing.TB, path string, plan Plan) (samples []Sample, grabbed 
 		return nil, 0, err
 	}
 	defer v.Close()
-	err = v.Sample(t.Context(), plan, func(s Sample) error {
+	err = v.Sample(t.Context(), []Plan{plan}, func(s Sample) error {
 		samples = append(samples, s)
 		return nil
 	})

@@ -6,13 +6,13 @@ import (
 )
 
 // InProcess is the [Decoder] that runs in the caller's process.
-func InProcess(ctx context.Context, source Source, plan Plan, threads int, use func(Sample) error) error {
-	v, err := Open(source, threads)
+func InProcess(ctx context.Context, source Source, plans []Plan, threads Threads, use func(Sample) error) error {
+	v, err := open(source, threads)
 	if err != nil {
 		return err
 	}
 	defer v.Close()
-	return v.Sample(ctx, plan, use)
+	return v.Sample(ctx, plans, use)
 }
 
 var activity atomic.Int64

@@ -6,6 +6,7 @@ import (
 	"math"
 	"os"
 	"path/filepath"
+	"reflect"
 	"strings"
 	"testing"
 
@@ -14,7 +15,7 @@ import (
 )
 
 func collect(t *testing.T, source Source, plan Plan) (samples []Sample, err error) {
-	err = InProcess(t.Context(), source, plan, 2, func(s Sample) error {
+	err = InProcess(t.Context(), source, []Plan{plan}, Threads{Most: 2}, func(s Sample) error {
 		samples = append(samples, s)
 		return nil
 	})
@@ -83,6 +84,25 @@ func TestBadFramesAreNamed(t *testing.T) {
 		spoil(filepath.Join(dir, "3.jpg"))
 		if _, err := collect(t, Source{Path: dir}, everyFrame); err == nil || !strings.Contains(err.Error(), "frame 3.jpg") {
 			t.Errorf("got %v", err)
+		}
+	}
+}
+
+func TestEachPlanGetsWhatItWouldAlone(t *testing.T) {
+	source := Source{Path: counter(30, 900, "-g 20").Write(t, filepath.Join(t.TempDir(), "a.mp4"))}
+	few, perSecond, tracked := testPlan, testPlan, Plan{EveryFrame: true, Pairs: 1, Interval: 0.04, Grey: Size{ShortSide: 32}, Mirror: true}
+	few.Samples, perSecond.Samples, perSecond.Rate = 3, 0, 5
+	plans := []Plan{few, perSecond, tracked}
+	together := make([][]Sample, len(plans))
+	err := InProcess(t.Context(), source, plans, Threads{Most: 2}, func(s Sample) error {
+		plan := s.Plan
+		s.Plan = 0
+		together[plan] = append(together[plan], s)
+		return nil
+	})
+	for i, plan := range plans {
+		if alone, _ := collect(t, source, plan); err != nil || len(alone) == 0 || !reflect.DeepEqual(alone, together[i]) {
+			t.Errorf("plan %d: %d samples alone, and %d with others, or they differ: %v", i, len(alone), len(together[i]), err)
 		}
 	}
 }

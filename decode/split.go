@@ -33,12 +33,12 @@ func (v *Video) sampleApart(ctx context.Context, plan Plan, decoders int, use fu
 		running.Go(func() {
 			defer close(r.samples)
 			var own *Video
-			if own, r.err = Open(v.source, 1); r.err == nil {
+			if own, r.err = open(v.source, Threads{Take: v.thread.take}); r.err == nil {
 				defer own.Close()
 				if first > 0 {
 					own.lossFrom = own.schedule(plan).sample(first - 1).centre // the run before counts the rest
 				}
-				r.err = own.sample(ctx, plan, first, end, func(s Sample) error { r.samples <- s; return nil })
+				r.err = own.sample(ctx, []Plan{plan}, first, end, func(s Sample) error { r.samples <- s; return nil })
 				r.lost = own.lost
 			}
 		})

@@ -19,7 +19,7 @@ func TestSeveralDecodersGiveWhatOneDoes(t *testing.T) {
 			t.Fatalf("%v, or not %d decoders", err, decoders)
 		}
 		defer v.Close()
-		if err := v.Sample(t.Context(), plan, func(s Sample) error { samples = append(samples, s); return nil }); err != nil {
+		if err := v.Sample(t.Context(), []Plan{plan}, func(s Sample) error { samples = append(samples, s); return nil }); err != nil {
 			t.Fatal(err)
 		}
 		return samples
@@ -28,7 +28,7 @@ func TestSeveralDecodersGiveWhatOneDoes(t *testing.T) {
 		t.Errorf("%d samples and %d, or they differ", len(one), len(three))
 	}
 	enough := errors.New("enough")
-	if err := InProcess(t.Context(), source, plan, 3, func(Sample) error { return enough }); err != enough { //nolint:errorlint // it must come back as it is
+	if err := InProcess(t.Context(), source, []Plan{plan}, Threads{Most: 3}, func(Sample) error { return enough }); err != enough { //nolint:errorlint // it must come back as it is
 		t.Error(err)
 	}
 }
@@ -36,7 +36,7 @@ func TestSeveralDecodersGiveWhatOneDoes(t *testing.T) {
 func TestAFrameThatStaysForYearsIsRefusedAtARate(t *testing.T) {
 	path := testclip.FFmpeg(t, filepath.Join(t.TempDir(), "years.mkv"), "-f", "lavfi", "-i", "testsrc2=s=64x48:d=0.2", "-vf", `setpts=PTS+gte(N\,4)*1e8/TB`, "-fps_mode", "passthrough", "-c:v", "mjpeg")
 	plan := Plan{Rate: 5, Colour: []Size{{}}, Pairs: 5, Interval: 0.04}
-	if err := InProcess(t.Context(), Source{Path: path}, plan, 1, func(Sample) error { return nil }); !errors.Is(err, video.ErrTooLarge) {
+	if err := InProcess(t.Context(), Source{Path: path}, []Plan{plan}, Threads{}, func(Sample) error { return nil }); !errors.Is(err, video.ErrTooLarge) {
 		t.Error(err)
 	}
 }

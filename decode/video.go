@@ -27,6 +27,7 @@ type Video struct {
 	demuxer *demuxer
 	capture *gocv.VideoCapture
 	threads int
+	thread  thread
 
 	timeline timeline
 	span     float64 // from the first frame to the last
@@ -46,9 +47,13 @@ type Video struct {
 // Open checks a source and prepares to decode it on at most the given number of threads.
 // The path is only ever a file's name, never a URL, a pattern or a camera.
 // Errors start with the path.
-func Open(source Source, threads int) (*Video, error) {
+func Open(source Source, threads int) (*Video, error) { return open(source, Threads{Most: threads}) }
+
+func open(source Source, threads Threads) (*Video, error) {
 	setUpNative()
-	v := &Video{source: source, threads: threads, now: math.Inf(-1), lossFrom: source.Start}
+	v := &Video{source: source, threads: threads.Most, thread: thread{take: threads.Take}, now: math.Inf(-1), lossFrom: source.Start}
+	v.thread.hold()
+	defer v.thread.release()
 	if err := cmp.Or(v.open(), v.checkStretch()); err != nil {
 		v.Close()
 		return nil, v.named(err)

@@ -10,6 +10,9 @@ type Plan struct {
 	EveryFrame bool
 	// Multiple, with a Rate, rounds the number of samples to a multiple of itself, and spreads them evenly.
 	Multiple int
+	// NearKeyFrames, with Samples or Multiple, moves each sample to the nearest key frame, where it is quick to decode.
+	// It changes nothing where samples are closer together than key frames.
+	NearKeyFrames bool
 
 	Colour []Size // each sample's frame comes in all of these sizes
 	Mirror bool
@@ -20,17 +23,19 @@ type Plan struct {
 	Pairs    int
 	Interval float64 // the frames of a pair are as near as can be to this many seconds apart
 	Grey     Size
-	// Others are more sizes for each frame of a stack. They only ever shrink it.
-	Others []Size
 }
 
 // A Sample is one moment of a video. Samples may share frames, so none may be changed.
 type Sample struct {
-	Index  int
+	Plan   int     // the index of the plan that asked for it
+	Index  int     // counts that plan's samples
 	Time   float64 // of the colour frame, in seconds from the first frame
 	Colour []*RGB
 	// End is when the last frame of the video, or of its stretch, leaves the screen. Live video has none.
 	End float64
+	// Gap is the start and end of a stretch with no footage that lies just before this sample, or else zeros.
+	// It is the wait for a late first picture, a leap of the clock, a very long pause, or a reconnection.
+	Gap [2]float64
 	// Interval is the video's usual time between frames.
 	Interval float64
 	// Stack has one frame more than the plan has pairs. Where the video is too
@@ -41,6 +46,5 @@ type Sample struct {
 // A Frame is one grey frame of a stack.
 type Frame struct {
 	*image.Gray
-	Time   float64
-	Others []*image.Gray // in the sizes of [Plan.Others]
+	Time float64
 }

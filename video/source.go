@@ -12,10 +12,21 @@ type Source struct {
 	FrameRate float64
 }
 
-// A Decoder passes a plan's samples of a source to use, in order, on at most the given number of threads.
-// It returns use's error as it is, and any error of the source starts with its path.
-type Decoder func(ctx context.Context, source Source, plan Plan, threads int, use func(Sample) error) error
+// Threads is a decoder's part of its caller's thread budget.
+type Threads struct {
+	// Most is how many threads may decode at once. Zero means one.
+	Most int
+	// Take waits for a free thread. Whatever decodes holds one while it computes, and never while it waits
+	// or passes a sample on. It may be called from several goroutines. Nil means that there is no budget.
+	Take func() (release func())
+}
 
-// A Feed passes samples of live video to use as it is filmed, until it ends or ctx does. The plan must have a Rate.
-// Times count from the first frame. use must return at once, or frames would queue behind it.
-type Feed func(ctx context.Context, plan Plan, use func(Sample) error) error
+// A Decoder reads a source once, and passes the samples of all the plans to use, one at a time. Each plan gets
+// what it would get alone, in its own order, and the plans' samples are interleaved roughly by time.
+// It returns use's error as it is, and any error of the source starts with its path.
+type Decoder func(ctx context.Context, source Source, plans []Plan, threads Threads, use func(Sample) error) error
+
+// A Feed passes samples of live video to use as it is filmed, until it ends or ctx does. Each plan has a Rate, or
+// is for EveryFrame, which gives a sample for each new pair. Times count from the first frame.
+// use must return at once, or frames would queue behind it.
+type Feed func(ctx context.Context, plans []Plan, threads Threads, use func(Sample) error) error

@@ -40,7 +40,7 @@ func skipUnchanged(model *actionrec.Model, e example) (actionrec.Result, float64
 	var changed []int
 	var last []uint8
 	plan := video.Plan{Samples: len(e.Times), Colour: []video.Size{{ShortSide: 48}}}
-	must(0, decode.InProcess(ctx, video.Source{Path: e.Path}, plan, 1, func(s video.Sample) error {
+	must(0, decode.InProcess(ctx, video.Source{Path: e.Path}, []video.Plan{plan}, video.Threads{}, func(s video.Sample) error {
 		pixels, change := s.Colour[0].Pix, 0
 		for i, value := range last {
 			change += int(max(value, pixels[i]) - min(value, pixels[i]))

@@ -25,7 +25,7 @@ func main() {
 	}
 	r, start := actionrec.DefaultRecipe(), time.Now()
 	plan := video.Plan{Samples: r.Samples, Colour: []video.Size{r.Streams[0].Size}, Pairs: r.Flow.Pairs, Interval: r.Flow.Interval, Grey: r.Flow.Size}
-	err := decode.InProcess(context.Background(), video.Source{Path: os.Args[1]}, plan, runtime.GOMAXPROCS(0), func(s video.Sample) error {
+	err := decode.InProcess(context.Background(), video.Source{Path: os.Args[1]}, []video.Plan{plan}, video.Threads{Most: runtime.GOMAXPROCS(0)}, func(s video.Sample) error {
 		var times []float64
 		for _, frame := range s.Stack {
 			times = append(times, frame.Time)

@@ -60,7 +60,7 @@ func TestAnnotatingKeepsTheTimingAndSparesOtherFiles(t *testing.T) {
 		command(t, 0, "classify", uneven, "-m", model, "--annotate", "out.mp4")
 	}
 	corner := func(path string) (duration float64, bright int) {
-		must(0, decode.InProcess(t.Context(), video.Source{Path: path}, video.Plan{Samples: 1, Colour: []video.Size{{}}}, 1, func(s video.Sample) error {
+		must(0, decode.InProcess(t.Context(), video.Source{Path: path}, []video.Plan{{Samples: 1, Colour: []video.Size{{}}}}, video.Threads{}, func(s video.Sample) error {
 			duration = s.End
 			for y := 96; y < 112; y++ {
 				for _, value := range s.Colour[0].Pix[3*160*y:][:3*50] {

@@ -19,7 +19,7 @@ const childName = "actionrec-decoder"
 
 type request struct {
 	Source  video.Source
-	Plan    video.Plan
+	Plans   []video.Plan
 	Threads int
 }
 
@@ -72,10 +72,10 @@ func Serve() {
 
 func answer(r request, send func(reply)) {
 	sent := recentFrames{}
-	err := decode.InProcess(context.Background(), r.Source, r.Plan, r.Threads, func(sample video.Sample) error {
+	err := decode.InProcess(context.Background(), r.Source, r.Plans, video.Threads{Most: r.Threads}, func(sample video.Sample) error {
 		message := reply{Sample: &sample}
 		for _, frame := range sample.Stack {
-			if message.Stack = append(message.Stack, frame.Time); sent[frame.Time] == nil {
+			if message.Stack = append(message.Stack, frame.Time); sent[frameName{sample.Plan, frame.Time}] == nil {
 				message.Fresh = append(message.Fresh, frame)
 			}
 		}
@@ -92,15 +92,20 @@ func answer(r request, send func(reply)) {
 }
 
 // recentFrames is kept alike at both ends, so that samples still share their frames.
-type recentFrames map[float64]*video.Frame
+type recentFrames map[frameName]*video.Frame
+
+type frameName struct {
+	plan int
+	time float64
+}
 
 func (r recentFrames) update(message reply) {
-	for time := range r {
-		if len(message.Stack) == 0 || time < message.Stack[0] {
-			delete(r, time)
+	for name := range r {
+		if name.plan == message.Sample.Plan && (len(message.Stack) == 0 || name.time < message.Stack[0]) {
+			delete(r, name)
 		}
 	}
 	for _, frame := range message.Fresh {
-		r[frame.Time] = frame
+		r[frameName{message.Sample.Plan, frame.Time}] = frame
 	}
 }

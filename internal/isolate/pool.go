@@ -87,8 +87,8 @@ func (p *Pool) send(r request) (*child, error) {
 }
 
 // Decode is a [video.Decoder].
-func (p *Pool) Decode(ctx context.Context, source video.Source, plan video.Plan, threads int, use func(video.Sample) error) error {
-	c, err := p.send(request{source, plan, threads})
+func (p *Pool) Decode(ctx context.Context, source video.Source, plans []video.Plan, threads video.Threads, use func(video.Sample) error) error {
+	c, err := p.send(request{source, plans, threads.Most})
 	if err != nil {
 		return fmt.Errorf("%s: %w: %w", source.Path, video.ErrNoDecoder, err)
 	}
@@ -122,7 +122,7 @@ func (p *Pool) relay(c *child, path string, use func(video.Sample) error) (done 
 		case message.Sample != nil:
 			frames.update(message)
 			for _, time := range message.Stack {
-				message.Sample.Stack = append(message.Sample.Stack, frames[time])
+				message.Sample.Stack = append(message.Sample.Stack, frames[frameName{message.Sample.Plan, time}])
 			}
 			if err := use(*message.Sample); err != nil {
 				return false, err
