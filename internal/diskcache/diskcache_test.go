@@ -10,7 +10,7 @@ import (
 
 func TestTheLeastRecentlyUsedGoPastTheLimit(t *testing.T) {
 	key, value := func(i int) string { return fmt.Sprintf("%04x", i) }, bytes.Repeat([]byte{7}, 8000)
-	for limit, want := range map[int64]string{0: "0123456789", 5 * 8192: "06789"} {
+	for limit, want := range map[int64]string{0: "0123456789", 5 * 8192: "0789"} {
 		c := Cache{Dir: t.TempDir(), Limit: limit}
 		for i := range 10 {
 			c.Put(key(i), value)
@@ -23,7 +23,7 @@ func TestTheLeastRecentlyUsedGoPastTheLimit(t *testing.T) {
 				kept += fmt.Sprint(i)
 			}
 		}
-		if kept != want && (limit == 0 || kept != "0789") {
+		if kept != want {
 			t.Errorf("with a limit of %d, it kept %s", limit, kept)
 		}
 	}
