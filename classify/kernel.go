@@ -119,12 +119,13 @@ type kernel struct {
 	mean        []float32 // of the descriptors, or of their rows
 	factor      float32   // squared, it scales the centred matrix
 	gram        [][]float32
+	novelty     float32 // how much of a sample no other group shares
 }
 
 // flat is the spread below which a stream is the same for every sample, as far as 32 bits can tell.
 const flat = 1e-30
 
-func newKernel(descriptors [][]float32, kind Kernel, threads int) *kernel {
+func newKernel(descriptors [][]float32, kind Kernel, groups []string, threads int) *kernel {
 	k := &kernel{descriptors: descriptors}
 	if kind.Kind == Linear {
 		k.mean = vec.ExactMean(descriptors)
@@ -139,6 +140,7 @@ func newKernel(descriptors [][]float32, kind Kernel, threads int) *kernel {
 	for _, row := range k.gram {
 		vec.Scale(row, k.factor*k.factor)
 	}
+	k.novelty = noveltyOf(k.gram, witnesses(groups))
 	return k
 }
 

@@ -74,9 +74,12 @@ func (t *Trainer) note(status svm.Status) {
 func (t *Trainer) Unsettled() bool { return t.unsettled.Load() }
 
 // solve trains on the samples of t.q whose label is not negative. For each output it
-// returns the samples' coefficients, and every sample's decision value.
+// returns the samples' coefficients, and every sample's decision value before [Trainer.offsets].
 func (t *Trainer) solve(ctx context.Context, scheme Scheme, labels []int) (betas, values [][]float32) {
-	c, classes := float32(t.settings.C), t.set.Classes
+	c, classes := make([]float32, len(labels)), t.set.Classes
+	for i, weight := range balancedWeights(labels) {
+		c[i] = float32(t.settings.C * weight)
+	}
 	random := func(output int) *rand.Rand { return rand.New(rand.NewPCG(t.settings.Seed, uint64(output))) }
 	if scheme == Joint {
 		betas, values, status := svm.Joint(ctx, t.q, labels, classes, c, tolerance, random(0))

@@ -21,9 +21,11 @@ type Set struct {
 	Kernels []Kernel // by stream, or nil for all linear
 }
 
+func (s Set) isCopy(sample int) bool { return s.Copies != nil && s.Copies[sample] }
+
 // Settings govern training.
 type Settings struct {
-	C       float64   // cost of a margin violation
+	C       float64   // mean cost of a margin violation; a small class's costs more
 	Weights []float64 // the streams' shares, or nil to choose them by cross-validation
 	Prior   []float64 // the proportions that the choice starts from, or nil for equal ones
 	Scheme  Scheme
@@ -85,7 +87,7 @@ func NewTrainer(set Set, settings Settings) (*Trainer, error) {
 		if len(stream) != n || slices.ContainsFunc(stream, func(d []float32) bool { return len(d) != len(stream[0]) }) || !kinds[i].takes(len(stream[0])) {
 			return nil, errors.New("classify: a stream needs one descriptor for each sample, all of one length that suits its kernel")
 		}
-		t.kernels = append(t.kernels, newKernel(stream, kinds[i], settings.Threads))
+		t.kernels = append(t.kernels, newKernel(stream, kinds[i], set.Groups, settings.Threads))
 	}
 	t.q = vec.Matrix(n, n)
 	t.folds, t.foldCount = Folds(set.Labels, set.Groups)
@@ -109,8 +111,9 @@ func (t *Trainer) Fit(ctx context.Context) (*Classifier, error) {
 	c := &Classifier{Weights: t.chooseWeights(ctx), Scheme: t.settings.Scheme, Sharpness: defaultSharpness}
 	t.prepare(c.Weights, t.settings.Graph, t.set.Labels)
 	betas, _ := t.solve(ctx, c.Scheme, t.set.Labels)
-	for _, beta := range betas {
-		c.Biases = append(c.Biases, average(beta)*float32(len(beta)))
+	c.Biases = t.offsets(betas, t.set.Labels)
+	for output, beta := range betas {
+		c.Biases[output] += average(beta) * float32(len(beta))
 	}
 	if t.deformed {
 		t.embedding.restore(betas, t.settings.Threads)

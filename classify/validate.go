@@ -29,7 +29,7 @@ type trial struct {
 func (t *Trainer) holdOut(ctx context.Context, with trial, trains, tests func(sample int) bool) (held []HeldOut) {
 	labels := slices.Clone(t.set.Labels)
 	for i, label := range labels {
-		if tests(i) && (t.set.Copies == nil || !t.set.Copies[i]) {
+		if tests(i) && !t.set.isCopy(i) {
 			held = append(held, HeldOut{Sample: i, Label: label})
 		}
 		if !trains(i) {
@@ -40,11 +40,12 @@ func (t *Trainer) holdOut(ctx context.Context, with trial, trains, tests func(sa
 		return nil
 	}
 	t.prepare(with.weights, with.graph, labels)
-	_, outputs := t.solve(ctx, with.scheme, labels)
+	betas, outputs := t.solve(ctx, with.scheme, labels)
+	offsets := t.offsets(betas, labels)
 	for i, h := range held {
 		values, squaredDistance := make([]float64, len(outputs)), 0.0
 		for output := range values {
-			values[output] = float64(outputs[output][h.Sample])
+			values[output] = float64(outputs[output][h.Sample] + offsets[output])
 		}
 		for stream, k := range t.kernels {
 			squaredDistance += with.weights[stream] * float64(k.gram[h.Sample][h.Sample])

@@ -31,7 +31,7 @@ func evalCommand() *cli.Command {
 		ArgsUsage: "INPUT...",
 		Description: `actionrec eval TEST... [--model FILE]     score a model
 actionrec eval TEST... --train INPUT      train, then test
-actionrec eval INPUT... --folds           cross-validate over six folds of groups
+actionrec eval INPUT... --folds           cross-validate over up to six folds of groups
 actionrec eval VIDEO_DIR --splits DIR     train and test on each official split
 
 ` + inputsHelp + "\nNo video is rejected as unknown. A test set that overlaps the training set is refused.",

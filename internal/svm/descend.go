@@ -13,15 +13,15 @@ const mostPasses = 1000
 // Descend solves the hinge-loss SVM whose bias is part of the kernel, by dual
 // coordinate descent as LIBLINEAR does (Hsieh et al., 2008, algorithm 1). With β = αy:
 //
-//	max Σ yᵢβᵢ − ½ βᵀQβ,   0 ≤ yᵢβᵢ ≤ c
+//	max Σ yᵢβᵢ − ½ βᵀQβ,   0 ≤ yᵢβᵢ ≤ cᵢ
 //
 // It writes β, and the scores Qβ, to slices of zeros. Samples with y = 0 take no part,
 // and still get a score. The diagonal of Q must be positive.
 //
 // Most samples never leave β = 0, so each round settles only those that have, and the worst
 // of the rest, on their own block of Q. A row of Q is then read once a round, and not once a step.
-func Descend(beta, scores []float32, q [][]float32, y []int8, c, tolerance float32, random *rand.Rand) (status Status) {
-	violation := func(i int) float32 { return violationOf(float32(y[i]), beta[i], scores[i], c) }
+func Descend(beta, scores []float32, q [][]float32, y []int8, c []float32, tolerance float32, random *rand.Rand) (status Status) {
+	violation := func(i int) float32 { return violationOf(float32(y[i]), beta[i], scores[i], c[i]) }
 	var working, outside []int
 	var block []float32
 	for ; status.Steps < mostPasses; status.Steps++ {
@@ -31,7 +31,7 @@ func Descend(beta, scores []float32, q [][]float32, y []int8, c, tolerance float
 			if y[i] == 0 {
 				continue
 			}
-			if worst = max(worst, violation(i)); beta[i] != 0 && float32(y[i])*beta[i] < c {
+			if worst = max(worst, violation(i)); beta[i] != 0 && float32(y[i])*beta[i] < c[i] {
 				working = append(working, i)
 			} else if violation(i) > tolerance {
 				outside = append(outside, i)
@@ -51,16 +51,16 @@ func Descend(beta, scores []float32, q [][]float32, y []int8, c, tolerance float
 
 		n := len(working)
 		block = slices.Grow(block[:0], n*n)[:n*n]
-		part := vec.Matrix(3, n)
+		part := vec.Matrix(4, n)
 		for a, i := range working {
-			part[0][a], part[1][a], part[2][a] = float32(y[i]), beta[i], scores[i]
+			part[0][a], part[1][a], part[2][a], part[3][a] = float32(y[i]), beta[i], scores[i], c[i]
 			row, from := block[a*n:][:n], q[i]
 			for b, j := range working {
 				row[b] = from[j]
 			}
 		}
 		// Settling further would be wasted while others may still have to move.
-		settle(block, part[0], part[1], part[2], c, max(worst/50, tolerance/2), random)
+		settle(block, part[0], part[1], part[2], part[3], max(worst/50, tolerance/2), random)
 		for a, i := range working {
 			vec.Add(scores, part[1][a]-beta[i], q[i])
 			beta[i] = part[1][a]
@@ -78,7 +78,7 @@ func violationOf(sign, beta, score, c float32) float32 {
 	return max(shortfall, -shortfall)
 }
 
-func settle(block, signs, beta, scores []float32, c, tolerance float32, random *rand.Rand) {
+func settle(block, signs, beta, scores, c []float32, tolerance float32, random *rand.Rand) {
 	const passes = 200
 	n := len(signs)
 	order := random.Perm(n)
@@ -86,8 +86,8 @@ func settle(block, signs, beta, scores []float32, c, tolerance float32, random *
 		moved = false
 		random.Shuffle(n, func(i, j int) { order[i], order[j] = order[j], order[i] })
 		for _, i := range order {
-			if sign := signs[i]; violationOf(sign, beta[i], scores[i], c) > tolerance {
-				next := sign * min(max(sign*beta[i]+(1-sign*scores[i])/block[i*n+i], 0), c)
+			if sign := signs[i]; violationOf(sign, beta[i], scores[i], c[i]) > tolerance {
+				next := sign * min(max(sign*beta[i]+(1-sign*scores[i])/block[i*n+i], 0), c[i])
 				vec.Add(scores, next-beta[i], block[i*n:])
 				beta[i], moved = next, true
 			}

@@ -10,19 +10,19 @@ import (
 
 // Joint solves Weston and Watkins' multi-class SVM, whose biases are part of the kernel:
 //
-//	min ½ Σₖ |wₖ|² + c Σᵢ Σₖ ξᵢₖ,   f_yᵢ(xᵢ) − fₖ(xᵢ) ≥ 1 − ξᵢₖ,   ξᵢₖ ≥ 0,   for k ≠ yᵢ
+//	min ½ Σₖ |wₖ|² + Σᵢ cᵢ Σₖ ξᵢₖ,   f_yᵢ(xᵢ) − fₖ(xᵢ) ≥ 1 − ξᵢₖ,   ξᵢₖ ≥ 0,   for k ≠ yᵢ
 //
-// Its dual has 0 ≤ αᵢₖ ≤ c, with βᵢₖ = −αᵢₖ and β_iyᵢ = Σₖ αᵢₖ, and maximises Σα − ½ tr(βᵀQβ). Each
+// Its dual has 0 ≤ αᵢₖ ≤ cᵢ, with βᵢₖ = −αᵢₖ and β_iyᵢ = Σₖ αᵢₖ, and maximises Σα − ½ tr(βᵀQβ). Each
 // step solves for one sample's α exactly. Samples with a negative label take no part, and still get
 // scores, which are Qβ. Both results are by class and then by sample.
-func Joint(ctx context.Context, q [][]float32, labels []int, classes int, c, tolerance float32, random *rand.Rand) (beta, scores [][]float32, status Status) {
+func Joint(ctx context.Context, q [][]float32, labels []int, classes int, costs []float32, tolerance float32, random *rand.Rand) (beta, scores [][]float32, status Status) {
 	beta, scores = vec.Matrix(classes, len(labels)), vec.Matrix(classes, len(labels))
 	var targets []float32
 	var rivals []int
 	for ; !status.Converged && status.Steps < mostPasses && ctx.Err() == nil; status.Steps++ {
 		var worst float32
 		for _, i := range random.Perm(len(labels)) {
-			label := labels[i]
+			label, c := labels[i], costs[i]
 			if label < 0 {
 				continue
 			}

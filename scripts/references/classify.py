@@ -2,6 +2,7 @@
 
 import numpy as np
 from files import Floats, save
+from numpy.typing import NDArray
 from scipy.linalg import fractional_matrix_power
 from scipy.optimize import minimize
 from scipy.spatial.distance import cdist
@@ -9,6 +10,7 @@ from sklearn.decomposition import KernelPCA
 from sklearn.metrics.pairwise import additive_chi2_kernel
 from sklearn.multiclass import OneVsOneClassifier
 from sklearn.svm import LinearSVC
+from sklearn.utils.class_weight import compute_sample_weight
 
 N, CLASSES = 60, 4  # the samples after the first N are only scored
 LABELS = np.arange(N) % CLASSES
@@ -29,8 +31,8 @@ def liblinear(c: float = 3) -> LinearSVC:
     return LinearSVC(C=c, loss="hinge", tol=1e-8, max_iter=10**6, random_state=0)
 
 
-def weston_watkins(x: Floats) -> Floats:
-    q, own = x @ x[:N].T + 1, np.eye(CLASSES)[LABELS]
+def weston_watkins(x: Floats, labels: NDArray[np.int64] = LABELS) -> Floats:
+    q, own = x @ x[:N].T + 1, np.eye(labels.max() + 1)[labels]
 
     def beta(flat: Floats) -> Floats:
         alpha = flat.reshape(own.shape)
@@ -42,7 +44,8 @@ def weston_watkins(x: Floats) -> Floats:
         gradient = (own * scores).sum(axis=1, keepdims=True) - scores - 1
         return float((beta(flat) * scores).sum() / 2 - flat.sum()), gradient.ravel()
 
-    bounds, options = [(0, 1 - o) for o in own.ravel()], {"ftol": 1e-15, "gtol": 1e-9}
+    costs = compute_sample_weight("balanced", labels)[:, None] * (1 - own)
+    bounds, options = [(0, cost) for cost in costs.ravel()], {"ftol": 1e-15, "gtol": 1e-9}
     return q @ beta(minimize(dual, np.zeros(own.size), jac=True, bounds=bounds, options=options).x)
 
 
@@ -88,6 +91,10 @@ def classify() -> None:
     arrays = {name: liblinear().fit(x[:N], LABELS).decision_function(x) for name, x in inputs.items()}
     arrays["one-versus-one"] = OneVsOneClassifier(liblinear()).fit(first[:N], LABELS).decision_function(first)
     arrays["joint"] = weston_watkins(first)
+    uneven = np.maximum(LABELS - 1, 0)
+    weights = compute_sample_weight("balanced", uneven)
+    arrays["balanced"] = liblinear().fit(first[:N], uneven, sample_weight=weights).decision_function(first)
+    arrays["balanced joint"] = weston_watkins(first, uneven)
     for kernel, x in (("", first), ("rbf", inputs["rbf"])):
         for name, pair in graphs(x[:N]).items():
             arrays[f"{name} {kernel}"] = weston_watkins(embedded(x, *pair))
