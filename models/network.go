@@ -43,14 +43,15 @@ type Network struct {
 type Listing struct {
 	Network
 	Repository string // on huggingface.co
+	Commit     string // of the repository, or empty where none is known
 	Megabytes  int
 }
 
-func listing(name, repository string, megabytes int, digest string, layers []string, side int) Listing {
+func listing(name, repository, commit string, megabytes int, digest string, layers []string, side int) Listing {
 	return Listing{Network{
 		Name: name, Format: Safetensors, Digest: digest, Input: GraphInput, Layers: layers,
 		Channels: 3, Width: side, Height: side, Mean: ImageNetMean(), Std: ImageNetStd(),
-	}, repository, megabytes}
+	}, repository, commit, megabytes}
 }
 
 // ImageNetMean returns the usual mean of red, green and blue, from 0 to 255.
@@ -61,14 +62,14 @@ func ImageNetStd() []float32 { return []float32{58.395, 57.12, 57.375} }
 
 // Catalogue lists the networks that can be downloaded.
 func Catalogue() []Listing {
-	xclip := listing(XCLIP, "microsoft/xclip-base-patch32", 786, "abf286e8cdd0612761c3e42d3a55eca998382dfa67a04a0f3fdcdfa4f150cdbb", []string{XCLIPFrames, XCLIPVideo, XCLIPPatches}, xclipSide)
+	xclip := listing(XCLIP, "microsoft/xclip-base-patch32", "a2e27a78a2b5d802e894b8a1ef14f3a8ce490963", 786, "abf286e8cdd0612761c3e42d3a55eca998382dfa67a04a0f3fdcdfa4f150cdbb", []string{XCLIPFrames, XCLIPVideo, XCLIPPatches}, xclipSide)
 	xclip.Window = XCLIPWindow
 	return []Listing{
-		listing("resnet18", "timm/resnet18.a1_in1k", 47, "80c49dee3da4822c009c5a7fe591e9223c5a2cfcf95a4067ca4dfb5a7b89c612", resnetLayers(), 0),
-		listing("resnet50", "timm/resnet50.tv_in1k", 102, "5d061a3c593d795bfe682d9b152bafbcf550579873492def3515b46db1189888", resnetLayers(), 0),
-		// No digest is known for this one. Store.Find takes that of the first download.
-		listing("resnet152", "timm/resnet152.tv_in1k", 241, "", resnetLayers(), 0),
-		listing("vgg16", "timm/vgg16.tv_in1k", 553, "57b026918159a6bf9faf8405c3a551903768e7138989d9c6224a14227203fad8", vggLayers(), vggSide),
+		listing("resnet18", "timm/resnet18.a1_in1k", "491b427b45c94c7fb0e78b5474cc919aff584bbf", 47, "80c49dee3da4822c009c5a7fe591e9223c5a2cfcf95a4067ca4dfb5a7b89c612", resnetLayers(), 0),
+		listing("resnet50", "timm/resnet50.tv_in1k", "78f3ecfdb38e06d9b8397f662e7ab8fee96026fa", 102, "5d061a3c593d795bfe682d9b152bafbcf550579873492def3515b46db1189888", resnetLayers(), 0),
+		// No commit or digest is known for this one. Store.Find takes the digest of the first download.
+		listing("resnet152", "timm/resnet152.tv_in1k", "", 241, "", resnetLayers(), 0),
+		listing("vgg16", "timm/vgg16.tv_in1k", "b8d8aa2dd860af9233c8c67385a8097fd6c35d3f", 553, "57b026918159a6bf9faf8405c3a551903768e7138989d9c6224a14227203fad8", vggLayers(), vggSide),
 		xclip,
 	}
 }

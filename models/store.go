@@ -4,23 +4,19 @@ import (
 	"cmp"
 	"context"
 	"crypto/sha256"
-	"errors"
 	"fmt"
 	"io"
-	"io/fs"
 	"os"
 	"path/filepath"
 	"runtime/debug"
 	"strings"
-	"sync"
 
 	"actionrec/internal/env"
-	"actionrec/internal/fetch"
 	"actionrec/internal/onnx"
 )
 
 // A Store keeps weights, and the graphs built from them. The zero value follows
-// ACTIONREC_MODELS, ACTIONREC_CACHE, HF_ENDPOINT and HF_HUB_OFFLINE.
+// ACTIONREC_MODELS, ACTIONREC_CACHE, HF_ENDPOINT, HF_TOKEN and HF_HUB_OFFLINE.
 type Store struct {
 	// Dir holds weights: those of the catalogue as REPOSITORY/model.safetensors, and imported ones under imported/.
 	Dir string
@@ -59,92 +55,80 @@ func (s Store) Has(n Network) bool {
 	return err == nil
 }
 
-// downloading lets one download run at a time, so that two streams of one network fetch it once.
-var downloading sync.Mutex
-
 // Weights returns a network's file, downloaded if need be, and checked against its digest if it has one.
 func (s Store) Weights(ctx context.Context, n Network) ([]byte, error) {
-	path, err := s.Path(n)
+	weights, err := s.weightsAsset(n)
 	if err != nil {
 		return nil, err
 	}
-	return s.read(ctx, n, path, n.Digest, "weights")
+	return s.read(ctx, weights)
 }
 
 // Tokenizer returns X-CLIP's tokenizer.json, as [Store.Weights] does its weights.
 func (s Store) Tokenizer(ctx context.Context) ([]byte, error) {
-	listed, _ := Listed(XCLIP)
-	weights, err := s.Path(listed.Network)
+	tokenizer, err := s.tokenizerAsset()
 	if err != nil {
 		return nil, err
 	}
-	const digest = "a75dc79c6ec004a7e2d346c20e0af8d29aa2b251ea356964718aef8b8f052e80"
-	return s.read(ctx, listed.Network, filepath.Join(filepath.Dir(weights), "tokenizer.json"), digest, "tokenizer")
+	return s.read(ctx, tokenizer)
 }
 
-func (s Store) read(ctx context.Context, n Network, path, digest, what string) (_ []byte, err error) {
-	downloading.Lock()
-	if _, err = os.Stat(path); errors.Is(err, fs.ErrNotExist) {
-		err = s.download(ctx, n, path, digest, what)
+func (s Store) read(ctx context.Context, a asset) ([]byte, error) {
+	if err := s.download(ctx, a); err != nil {
+		return nil, err
 	}
-	downloading.Unlock()
+	data, err := os.ReadFile(a.path)
 	if err != nil {
 		return nil, err
 	}
-	data, err := os.ReadFile(path)
-	if err != nil {
-		return nil, err
+	if a.digest == "" {
+		err = checkWeights(data)
+	} else {
+		err = a.checkDigest(digestOf(data))
 	}
-	if err := checkDigest(digestOf(data), digest, path, what, n); err != nil {
-		return nil, err
+	if err != nil {
+		return nil, a.damaged(err)
 	}
 	return data, nil
 }
 
-func checkDigest(got, want, path, what string, n Network) error {
-	if want != "" && got != want {
-		return fmt.Errorf("%s: damaged, or not the %s of %s (SHA-256 %.12s, expected %.12s); remove it and try again", path, what, n.Name, got, want)
+func (a asset) checkDigest(got string) error {
+	if got != a.digest {
+		return fmt.Errorf("SHA-256 %.12s, expected %.12s", got, a.digest)
 	}
 	return nil
 }
 
-// Check reads a network's weights, without downloading or holding them, and reports damage.
+// damaged names the file of a failed check, and what to do. It passes nil on.
+func (a asset) damaged(cause error) error {
+	if cause == nil {
+		return nil
+	}
+	return fmt.Errorf("%s: damaged, or not the %s of %s (%w); remove it and try again", a.path, a.what, a.network.Name, cause)
+}
+
+// Check reads a network's weights, without downloading them, and reports damage.
 func (s Store) Check(n Network) error {
-	path, err := s.Path(n)
+	weights, err := s.weightsAsset(n)
 	if err != nil {
 		return err
 	}
-	file, err := os.Open(path)
+	file, err := os.Open(weights.path)
 	if err != nil {
 		return err
 	}
 	defer file.Close()
+	if n.Digest == "" {
+		return weights.damaged(checkWeightsFile(weights.path))
+	}
 	sum := sha256.New()
 	if _, err := io.Copy(sum, file); err != nil {
 		return err
 	}
-	return checkDigest(fmt.Sprintf("%x", sum.Sum(nil)), n.Digest, path, "weights", n)
+	return weights.damaged(weights.checkDigest(fmt.Sprintf("%x", sum.Sum(nil))))
 }
 
 func digestOf(data []byte) string { return fmt.Sprintf("%x", sha256.Sum256(data)) }
-
-func (s Store) download(ctx context.Context, n Network, path, digest, what string) error {
-	if n.Imported {
-		return fmt.Errorf("network %s is not in %s: add the file whose SHA-256 is %s with `actionrec models import`", n.Name, filepath.Dir(path), n.Digest)
-	}
-	if env.Offline() {
-		return fmt.Errorf("%s is missing and HF_HUB_OFFLINE is set: run `actionrec models pull %s` when online, or copy the file there", path, n.Name)
-	}
-	var meter fetch.Meter
-	if s.Progress != nil {
-		meter = func(size int64) io.WriteCloser { return s.Progress(n.Name+"'s "+what, size) }
-	}
-	listed, _ := Listed(n.Name)
-	if err := fetch.File(ctx, env.Hub()+"/"+listed.Repository+"/resolve/main/"+filepath.Base(path), digest, path, meter); err != nil {
-		return fmt.Errorf("cannot download %s to %s: %w", n.Name, path, err)
-	}
-	return nil
-}
 
 // Find returns the built-in or imported network of that name. A built-in one with
 // no pinned digest is downloaded first, and gets the digest of what arrived.

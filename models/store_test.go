@@ -24,7 +24,7 @@ func hub(t *testing.T, serve func(w http.ResponseWriter, weights []byte)) (Store
 	requests := new(atomic.Int32)
 	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		requests.Add(1)
-		if !strings.HasPrefix(r.URL.Path, "/timm/") || !strings.HasSuffix(r.URL.Path, ".tv_in1k/resolve/main/model.safetensors") {
+		if !strings.HasPrefix(r.URL.Path, "/timm/") || !strings.HasSuffix(r.URL.Path, "/model.safetensors") {
 			t.Errorf("request for %s", r.URL.Path)
 		}
 		serve(w, weights)
@@ -55,10 +55,6 @@ func TestBadDownloadsLeaveNothing(t *testing.T) {
 	for want, serve := range map[string]func(http.ResponseWriter, []byte){
 		"wrong checksum": func(w http.ResponseWriter, weights []byte) { whole(w, weights[1:]) },
 		"404":            func(w http.ResponseWriter, _ []byte) { w.WriteHeader(http.StatusNotFound) },
-		"unexpected EOF": func(w http.ResponseWriter, weights []byte) {
-			w.Header().Set("Content-Length", "99999999")
-			whole(w, weights)
-		},
 	} {
 		store, n, _ := hub(t, serve)
 		if _, err := store.Weights(t.Context(), n); err == nil || !strings.Contains(err.Error(), want) {

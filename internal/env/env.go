@@ -16,7 +16,8 @@ const Help = `ACTIONREC_CACHE   folder for downloads, built graphs and features 
 ACTIONREC_MODELS  folder for network weights (default: models, in the cache)
 ACTIONREC_TOKEN   the secret that serve asks its clients for
 HF_ENDPOINT       mirror to download weights from (default https://huggingface.co)
-HF_HUB_OFFLINE    1 forbids downloads`
+HF_HUB_OFFLINE    1 forbids downloads
+HF_TOKEN          access token to send with downloads`
 
 // Token names the variable that keeps the server's secret off the command line, where other users can read it.
 const Token = "ACTIONREC_TOKEN"
@@ -59,6 +60,9 @@ func Models() string { return os.Getenv("ACTIONREC_MODELS") }
 func Hub() string {
 	return strings.TrimRight(cmp.Or(os.Getenv("HF_ENDPOINT"), "https://huggingface.co"), "/")
 }
+
+// HubToken returns the user's access token for [Hub], if any.
+func HubToken() string { return strings.TrimSpace(os.Getenv("HF_TOKEN")) }
 
 // Offline reports whether downloads are forbidden, by the words that Hugging Face's client accepts.
 func Offline() bool {

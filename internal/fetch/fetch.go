@@ -1,76 +1,122 @@
-// Package fetch downloads a file and checks its digest before giving it its name.
+// Package fetch downloads a file over a connection that may fail, and checks it before giving it its name.
 package fetch
 
 import (
 	"context"
 	"crypto/sha256"
-	"encoding/hex"
 	"errors"
 	"fmt"
 	"io"
-	"net/http"
+	"net/url"
 	"os"
-	"path/filepath"
 	"time"
 
-	"actionrec/internal/atomicfile"
+	"github.com/cenkalti/backoff/v5"
 )
 
-// A Meter returns a writer that is shown the bytes of a download as they arrive.
+// A Meter returns a writer that is shown each byte of a download once, those of an earlier run too.
 // The size is -1 when the server does not give it.
 type Meter func(size int64) io.WriteCloser
 
-// patience is long because a mirror may fetch a whole file before it answers.
-const patience = 5 * time.Minute
-
-var errStalled = errors.New("the server stopped sending")
-
-// File downloads url to path, which afterwards is either whole or untouched.
-// An empty digest (SHA-256, in hex) accepts any content, and meter may be nil.
-func File(ctx context.Context, url, digest, path string, meter Meter) error {
-	ctx, cancel := context.WithCancelCause(ctx)
-	defer cancel(nil)
-	dog := watchdog{time.AfterFunc(patience, func() { cancel(errStalled) })}
-	defer dog.Stop()
-
-	request, err := http.NewRequestWithContext(ctx, http.MethodGet, url, nil)
-	if err != nil {
-		return err
-	}
-	response, err := http.DefaultClient.Do(request)
-	if err != nil {
-		return err
-	}
-	defer response.Body.Close()
-	where := request.URL.Redacted()
-	if response.StatusCode != http.StatusOK {
-		return fmt.Errorf("%s: %s", where, response.Status)
-	}
-
-	if err := os.MkdirAll(filepath.Dir(path), 0o777); err != nil {
-		return err
-	}
-	return atomicfile.Write(path, func(partial io.Writer) error {
-		hash := sha256.New()
-		sinks := []io.Writer{partial, hash, dog}
-		if meter != nil {
-			shown := meter(response.ContentLength)
-			defer shown.Close()
-			sinks = append(sinks, shown)
-		}
-		if _, err := io.Copy(io.MultiWriter(sinks...), response.Body); err != nil {
-			return fmt.Errorf("%s: %w", where, err)
-		}
-		if got := hex.EncodeToString(hash.Sum(nil)); digest != "" && got != digest {
-			return fmt.Errorf("%s: wrong checksum: SHA-256 is %s, expected %s", where, got, digest)
-		}
-		return nil
-	})
+// A Source is a file on a server. All but the URL may be left out.
+type Source struct {
+	URL    string
+	Digest string // SHA-256, in hex
+	// Token goes to the URL itself, never to where it redirects, and never in the clear to another machine.
+	Token string
+	// Check is given the path of the whole download, and may refuse it.
+	Check func(path string) error
+	Meter Meter
 }
 
-type watchdog struct{ *time.Timer }
+// ErrNotFound is the error of a URL that the server does not have.
+var ErrNotFound = errors.New("404 Not Found")
 
-func (w watchdog) Write(p []byte) (int, error) {
-	w.Reset(patience)
-	return len(p), nil
+const (
+	// mostTries counts the tries in a row that bring nothing new.
+	mostTries = 6
+	// patience is long because a mirror may fetch a whole file before it answers.
+	patience = 5 * time.Minute
+)
+
+// firstWait doubles with each try.
+var firstWait = time.Second
+
+// File downloads a source to path, unless path exists. Afterwards path is whole or absent. What arrived
+// before a failure is kept for the next call, and callers that want the same path take turns, in any process.
+func File(ctx context.Context, source Source, path string) error {
+	address, err := url.Parse(source.URL)
+	if err != nil {
+		return fmt.Errorf("the address is not valid: %w", errors.Unwrap(err)) // without the URL, which may hold a password
+	}
+	file, err := openPartial(ctx, path)
+	if err != nil {
+		return err
+	}
+	defer file.close()
+	if _, err := os.Stat(path); err == nil {
+		return file.empty()
+	}
+	if !maySendToken(address) {
+		source.Token = ""
+	}
+	t := &transfer{Source: source, file: file}
+	defer t.closeMeter()
+	if err := t.run(ctx); err != nil {
+		return fmt.Errorf("%s: %w", address.Redacted(), err)
+	}
+	return file.rename(path)
+}
+
+// run leaves the file whole and checked, or else with nothing that is known to be wrong.
+func (t *transfer) run(ctx context.Context) error {
+	for {
+		t.resumed = false
+		if err := t.complete(ctx); err != nil {
+			return err
+		}
+		fault := t.verify()
+		if fault == nil {
+			return nil
+		}
+		// A file that came in pieces gets a second chance, since the fault may be in an old piece.
+		if err := t.file.empty(); err != nil || !t.resumed || t.restarted {
+			return errors.Join(fault, err)
+		}
+		t.restarted = true
+	}
+}
+
+// complete tries until the server has sent the last byte.
+func (t *transfer) complete(ctx context.Context) error {
+	waits := &backoff.ExponentialBackOff{InitialInterval: firstWait, RandomizationFactor: 0.25, Multiplier: 2, MaxInterval: patience}
+	furthest, tries := t.file.size, 0
+	_, err := backoff.Retry(ctx, func() (struct{}, error) {
+		err := t.try(ctx)
+		if t.file.size > furthest {
+			furthest, tries = t.file.size, 0
+			waits.Reset()
+		}
+		if tries++; err != nil && tries == mostTries {
+			err = backoff.Permanent(fmt.Errorf("%w, after %d tries", err, tries))
+		}
+		return struct{}{}, err
+	}, backoff.WithBackOff(waits), backoff.WithMaxElapsedTime(0))
+	return err
+}
+
+func (t *transfer) verify() error {
+	if t.Digest != "" {
+		hash := sha256.New()
+		if _, err := io.Copy(hash, io.NewSectionReader(t.file.data, 0, t.file.size)); err != nil {
+			return err
+		}
+		if got := fmt.Sprintf("%x", hash.Sum(nil)); got != t.Digest {
+			return fmt.Errorf("wrong checksum: SHA-256 is %s, expected %s", got, t.Digest)
+		}
+	}
+	if t.Check != nil {
+		return t.Check(t.file.data.Name())
+	}
+	return nil
 }

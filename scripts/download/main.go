@@ -14,7 +14,7 @@ func main() {
 	if len(os.Args) != 4 {
 		log.Fatal("usage: download URL SHA256 FILE")
 	}
-	if err := fetch.File(context.Background(), os.Args[1], os.Args[2], os.Args[3], nil); err != nil {
+	if err := fetch.File(context.Background(), fetch.Source{URL: os.Args[1], Digest: os.Args[2]}, os.Args[3]); err != nil {
 		log.Fatal(err)
 	}
 }
