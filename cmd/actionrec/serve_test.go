@@ -117,7 +117,7 @@ func TestTheAPIAnswersAsClassifyDoes(t *testing.T) {
 	await(t, "the uploads are gone", func() bool { return s.uploads() == 0 })
 }
 
-func TestOverloadGets429AndLeavingFreesThePlace(t *testing.T) {
+func TestStallingOrLeavingFreesThePlace(t *testing.T) {
 	model, path := routine(t)
 	video, s := must(os.ReadFile(path)), startServer(t, "-m", model, "--threads", "1")
 	ctx, leave := context.WithCancel(t.Context())
@@ -126,11 +126,18 @@ func TestOverloadGets429AndLeavingFreesThePlace(t *testing.T) {
 	for range admitted {
 		body, unfinished := io.Pipe()
 		context.AfterFunc(ctx, func() { unfinished.CloseWithError(ctx.Err()) })
-		go s.client.Do(must(http.NewRequestWithContext(ctx, "POST", s.url+"/v1/classify", io.MultiReader(bytes.NewReader(video), body)))) //nolint:errcheck // it is cancelled
+		go s.client.Do(must(http.NewRequestWithContext(ctx, "POST", s.url+"/v1/classify", io.MultiReader(bytes.NewReader(make([]byte, 100<<10)), body)))) //nolint:errcheck // it is cancelled
 	}
 	await(t, "every place is taken", func() bool { return s.uploads() == admitted })
-	s.expect(429, "busy", "POST", "/v1/classify", make([]byte, 20<<20))
 	s.expect(200, "ok", "GET", "/healthz", nil)
+	await(t, "a stalled upload gives way", func() bool {
+		status, text := s.send("POST", "/v1/classify", bytes.NewReader(video))
+		if status != 200 && status != 429 {
+			t.Fatal(status, text)
+		}
+		return status == 200
+	})
+	await(t, "one upload was dropped", func() bool { return s.uploads() == admitted-1 })
 	leave()
 	await(t, "the uploads are gone", func() bool { return s.uploads() == 0 })
 

@@ -84,16 +84,18 @@ func TestAHundredThousandNamesStayFarInsideTemporalsLimits(t *testing.T) {
 
 func TestRootsFollowLinks(t *testing.T) {
 	t.Chdir(t.TempDir())
-	for _, dir := range []string{"root/frames", "root-beside/deep"} {
+	for _, dir := range []string{"root/frames", "root-beside/deep", "second"} {
 		must(0, os.MkdirAll(dir, 0o777))
 	}
 	must(0, os.WriteFile("root-beside/1.jpg", nil, 0o666))
 	for link, target := range map[string]string{"door": "root", "root/out": "../root-beside/deep", "root/dangling": "../root-beside/new", "root/frames/1.jpg": "../../root-beside/1.jpg"} {
 		must(0, os.Symlink(target, link))
 	}
-	roots, here := must(NewRoots([]string{"door"})), must(filepath.Abs("."))
+	roots, here := must(NewRoots([]string{"door", "second"})), must(filepath.Abs("."))
+	must(0, os.Symlink(here+"/root", "root/absolute"))
+	must(0, os.Symlink("../second", "root/across"))
 	for path, inside := range map[string]bool{
-		"root": true, "root/new/deeper.mp4": true, "door/a.mp4": true,
+		"root": true, "root/new/deeper.mp4": true, "door/a.mp4": true, "root/absolute/a.mp4": true, "root/across/a.mp4": true,
 		".": false, "root-beside": false, "root/../root-beside/1.jpg": false, "root/out/new": false, "root/out/../1.jpg": false, "root/dangling": false, "root/frames": false,
 	} {
 		if err := roots.allow(here + "/" + path); (err == nil) != inside {

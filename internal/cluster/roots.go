@@ -30,7 +30,8 @@ func NewRoots(dirs []string) (roots Roots, err error) {
 	return roots, nil
 }
 
-// resolve follows the links in as much of a path as exists.
+// resolve follows the links in as much of a path as exists. An [os.Root] cannot stand in for it:
+// that refuses every absolute link, and any link from one root to another, and data sets are full of both.
 func resolve(path string) (string, error) {
 	resolved, err := filepath.EvalSymlinks(path)
 	if err == nil {

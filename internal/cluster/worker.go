@@ -3,6 +3,7 @@ package cluster
 import (
 	"archive/zip"
 	"context"
+	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -19,6 +20,7 @@ import (
 
 	"actionrec"
 	"actionrec/internal/atomicfile"
+	"actionrec/internal/inflight"
 	"actionrec/internal/store"
 	"actionrec/internal/vec"
 )
@@ -30,7 +32,7 @@ func (s Server) Work(ctx context.Context, roots Roots, options actionrec.Options
 		return err
 	}
 	e := &extractor{roots: roots, options: options, jobs: jobs}
-	defer e.running.Wait()
+	defer e.running.Close()
 	// One more than the threads covers a batch that waits for the disk or the server.
 	return s.serve(ctx, options.Shared.Threads()+1, e.batch, e.manifest, ready)
 }
@@ -60,7 +62,7 @@ func (s Server) serve(ctx context.Context, atOnce int, batch func(context.Contex
 type extractor struct {
 	roots   Roots
 	options actionrec.Options
-	running sync.WaitGroup
+	running inflight.Calls
 
 	opening sync.Mutex
 	jobs    *lru.Cache[string, *openJob] // by nonce. The networks are shared, and a dropped job's file closes itself.
@@ -73,8 +75,10 @@ type openJob struct {
 
 // with runs work on a job, and tells Temporal meanwhile that the worker lives. A decoder that hangs has its own deadline.
 func (e *extractor) with(ctx context.Context, t ticket, work func(*openJob) error) error {
-	e.running.Add(1)
-	defer e.running.Done()
+	if !e.running.Enter() {
+		return errors.New("the worker has stopped")
+	}
+	defer e.running.Leave()
 	beating, stop := context.WithCancel(ctx)
 	defer stop()
 	go func() {

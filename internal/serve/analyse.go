@@ -62,7 +62,7 @@ func (s *Server) analyse(w http.ResponseWriter, r *http.Request) error {
 		begun = true
 		return cmp.Or(control.SetWriteDeadline(time.Now().Add(patience)), answer.WriteLine(w, m), control.Flush(), control.SetWriteDeadline(time.Time{}))
 	}
-	err = s.withVideo(w, r, func(video upload) error {
+	err = s.withVideo(r, func(video upload) error {
 		clip := actionrec.Clip{Path: video.path()}
 		result, evidence, err := chosen.Explain(r.Context(), clip)
 		if err != nil {

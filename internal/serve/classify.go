@@ -38,7 +38,7 @@ func (s *Server) classify(w http.ResponseWriter, r *http.Request) error {
 	if err != nil {
 		return err
 	}
-	return s.withVideo(w, r, func(video upload) error {
+	return s.withVideo(r, func(video upload) error {
 		result, err := s.usual.Classify(r.Context(), video.path())
 		if err != nil {
 			return err

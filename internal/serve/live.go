@@ -81,16 +81,18 @@ func (s *Server) live(w http.ResponseWriter, r *http.Request) error {
 	}
 	// A browser cannot read why a handshake was refused, so refusals come as messages.
 	chosen, err := s.choose(r)
+	if err == nil && !s.watching.TryAcquire(1) {
+		err = errBusy
+	}
 	if err == nil {
-		err = s.watching.try(func() error {
-			return chosen.Watch(ctx, decode.Pictures(next), actionrec.SlideOptions{NoReject: s.NoReject, Pictures: true, Tell: func(u actionrec.Update) error {
-				m, err := s.messageOf("moment", u.Result).with(actionrec.Glimpse{Flow: u.Flow})
-				if m.Time = u.Time; err != nil {
-					return err
-				}
-				return send(m)
-			}})
-		})
+		err = chosen.Watch(ctx, decode.Pictures(next), actionrec.SlideOptions{NoReject: s.NoReject, Pictures: true, Tell: func(u actionrec.Update) error {
+			m, err := s.messageOf("moment", u.Result).with(actionrec.Glimpse{Flow: u.Flow})
+			if m.Time = u.Time; err != nil {
+				return err
+			}
+			return send(m)
+		}})
+		s.watching.Release(1)
 	}
 	if send(message{Kind: "error", Error: s.explain(ctx, err).Error()}) == nil {
 		_ = socket.Close(websocket.StatusNormalClosure, "") // it is closed either way

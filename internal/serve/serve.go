@@ -7,13 +7,16 @@ import (
 	"embed"
 	"errors"
 	"io"
+	"math"
 	"net"
 	"net/http"
-	"sync"
 	"time"
+
+	"golang.org/x/sync/semaphore"
 
 	"actionrec"
 	"actionrec/internal/answer"
+	"actionrec/internal/inflight"
 )
 
 //go:embed page
@@ -36,9 +39,10 @@ type Server struct {
 	guard  guard
 	usual  *actionrec.Recognizer
 	others *shelf
-	// A request is admitted before its upload is read, and works once a place there is free too.
-	admitted, working, watching places
-	handlers                    sync.WaitGroup
+	// A request passes the lobby, is admitted to send the rest of its upload, and then waits its turn to work.
+	lobby, admitted   *room
+	working, watching *semaphore.Weighted
+	handlers          inflight.Calls
 }
 
 // New returns a server that has not started.
@@ -46,12 +50,14 @@ func New(recognizer *actionrec.Recognizer, settings Settings) *Server {
 	threads := settings.Labels.Shared.Threads()
 	return &Server{
 		Settings: settings, guard: newGuard(settings.Token), usual: recognizer, others: newShelf(),
-		admitted: make(places, 4*threads+4), working: make(places, threads+2), watching: make(places, threads+1),
+		lobby: newRoom(lobbyPlaces, math.Inf(1)), admitted: newRoom(4*threads+4, safePace),
+		working: semaphore.NewWeighted(int64(threads + 2)), watching: semaphore.NewWeighted(int64(threads + 1)),
 	}
 }
 
 // Serve returns once ctx has ended, and all work has stopped.
 func (s *Server) Serve(ctx context.Context, listener net.Listener) error {
+	ctx, stop := context.WithCancel(ctx)
 	server := &http.Server{
 		Handler: s.routes(), ReadHeaderTimeout: patience, IdleTimeout: 2 * time.Minute,
 		BaseContext: func(net.Listener) context.Context { return ctx },
@@ -64,7 +70,8 @@ func (s *Server) Serve(ctx context.Context, listener net.Listener) error {
 	case <-ctx.Done():
 	}
 	err = cmp.Or(err, server.Close())
-	s.handlers.Wait()
+	stop() // Close does not reach WebSockets
+	s.handlers.Close()
 	return err
 }
 
@@ -77,10 +84,10 @@ func (s *Server) routes() http.Handler {
 		"GET /page/{file}":  file,
 		"GET /healthz":      func(w http.ResponseWriter, _ *http.Request) error { return reply(w, map[string]string{"status": "ok"}) },
 		"POST /sign-in":     s.guard.signIn,
-		"POST /v1/classify": s.private(s.admit(s.classify)),
-		"POST /app/analyse": s.private(s.admit(s.analyse)),
-		"POST /app/labels":  s.private(s.admit(s.typeLabels)),
-		"POST /app/train":   s.private(s.admit(s.train)),
+		"POST /v1/classify": s.private(s.admit(s.MaxUpload, s.classify)),
+		"POST /app/analyse": s.private(s.admit(s.MaxUpload, s.analyse)),
+		"POST /app/labels":  s.private(s.admit(maxLabelBytes, s.typeLabels)),
+		"POST /app/train":   s.private(s.admit(s.MaxUpload, s.train)),
 		"GET /app/about":    s.private(s.about),
 		"GET /app/model":    s.private(s.download),
 		"GET /app/live":     s.private(s.live),
@@ -88,8 +95,10 @@ func (s *Server) routes() http.Handler {
 		mux.HandleFunc(pattern, func(w http.ResponseWriter, r *http.Request) { s.fail(w, r, handle(w, r)) })
 	}
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-		s.handlers.Add(1)
-		defer s.handlers.Done()
+		if !s.handlers.Enter() {
+			panic(http.ErrAbortHandler) // the server has closed the connection
+		}
+		defer s.handlers.Leave()
 		if r.ContentLength != 0 {
 			// An upload renews it as it goes. Any other body gets this long.
 			_ = http.NewResponseController(w).SetReadDeadline(time.Now().Add(patience))

@@ -58,19 +58,20 @@ func (s *Server) shelve(c choice) string {
 // Limits, far above what anyone types or records.
 const (
 	maxTypedLabels = 1000
+	maxLabelBytes  = 1 << 20
 	maxRecordings  = 300
 )
 
 // typeLabels takes a JSON list.
 func (s *Server) typeLabels(w http.ResponseWriter, r *http.Request) error {
 	var labels []string
-	if err := s.read(w, r, 1<<20, func() error { return json.NewDecoder(r.Body).Decode(&labels) }); err != nil {
+	if err := read(r, func() error { return json.NewDecoder(r.Body).Decode(&labels) }); err != nil {
 		return err
 	}
 	if len(labels) > maxTypedLabels {
 		return badRequest(fmt.Errorf("there are %d labels, and the page takes %d", len(labels), maxTypedLabels))
 	}
-	return s.working.wait(r.Context(), func() error {
+	return s.inTurn(r.Context(), func() error {
 		options := s.Labels
 		options.Fleeting = true
 		recognizer, err := actionrec.NewLabelRecognizer(r.Context(), labels, options)
@@ -91,7 +92,7 @@ const recordingSamples = 15
 
 // train takes a form whose fields are the labels, percent-encoded, of its videos.
 func (s *Server) train(w http.ResponseWriter, r *http.Request) error {
-	recordings, err := s.receiveParts(w, r, maxRecordings, func(string) bool { return true })
+	recordings, err := receiveParts(r, maxRecordings, func(string) bool { return true })
 	defer recordings.close()
 	if err != nil {
 		return err
@@ -104,7 +105,7 @@ func (s *Server) train(w http.ResponseWriter, r *http.Request) error {
 		}
 		clips = append(clips, actionrec.Clip{Path: recording.path(), Label: label})
 	}
-	return s.working.wait(r.Context(), func() error {
+	return s.inTurn(r.Context(), func() error {
 		recipe := actionrec.DefaultRecipe()
 		recipe.Samples = recordingSamples
 		model, report, err := actionrec.Train(r.Context(), recipe, clips, actionrec.TrainOptions{Options: s.Labels.Options})

@@ -5,18 +5,13 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"io/fs"
 	"mime"
 	"net/http"
 	"os"
 	"strings"
-	"time"
 
 	"actionrec"
 )
-
-// patience is how long a client may send, or read, nothing.
-const patience = 30 * time.Second
 
 // An upload is a client's video. Its file has no name on the disk, so that not even a crash leaves it behind.
 type upload struct {
@@ -62,46 +57,18 @@ func (all *uploads) add(field, name string, content io.Reader) error {
 	return err
 }
 
-// A patientReader gives up on a client that stalls.
-type patientReader struct {
-	io.Reader
-	control *http.ResponseController
-}
-
-func (p patientReader) Read(data []byte) (int, error) {
-	_ = p.control.SetReadDeadline(time.Now().Add(patience)) // a connection that cannot take one fails the read
-	return p.Reader.Read(data)
-}
-
-// read passes a request's body to use. Afterwards the request's context ends if the client leaves.
-func (s *Server) read(w http.ResponseWriter, r *http.Request, limit int64, use func() error) error {
-	tooLarge := refusal{http.StatusRequestEntityTooLarge, fmt.Errorf("the upload is larger than the limit of %d MB", limit>>20)}
-	if r.ContentLength > limit {
-		return tooLarge
-	}
-	control, body := http.NewResponseController(w), r.Body
-	r.Body = io.NopCloser(patientReader{http.MaxBytesReader(w, body, limit), control})
-	defer func() { r.Body = body }()
+// read runs use, which reads an admitted request's body, and then reads the body to its end.
+func read(r *http.Request, use func() error) error {
 	err := use()
 	if err == nil {
 		_, err = io.Copy(io.Discard, r.Body)
 	}
-	_, overLimit := errors.AsType[*http.MaxBytesError](err)
-	_, ourDisk := errors.AsType[*fs.PathError](err)
-	switch {
-	case err == nil:
-		return control.SetReadDeadline(time.Time{})
-	case overLimit:
-		return tooLarge
-	case ourDisk && !errors.Is(err, io.ErrUnexpectedEOF):
-		return err
-	}
-	return badRequest(fmt.Errorf("the upload cannot be read: %w", err))
+	return readFault(err)
 }
 
 // receiveParts keeps the parts of a form whose field wanted accepts. The caller must close them, whatever the error.
-func (s *Server) receiveParts(w http.ResponseWriter, r *http.Request, most int, wanted func(field string) bool) (all uploads, err error) {
-	err = s.read(w, r, s.MaxUpload, func() error {
+func receiveParts(r *http.Request, most int, wanted func(field string) bool) (all uploads, err error) {
+	err = read(r, func() error {
 		parts, err := r.MultipartReader()
 		if err != nil {
 			return err
@@ -127,13 +94,13 @@ func (s *Server) receiveParts(w http.ResponseWriter, r *http.Request, most int, 
 }
 
 // withVideo receives the body, or the form's field "video", and then waits its turn to work on it.
-func (s *Server) withVideo(w http.ResponseWriter, r *http.Request, work func(upload) error) (err error) {
+func (s *Server) withVideo(r *http.Request, work func(upload) error) (err error) {
 	var all uploads
 	defer func() { all.close() }()
 	if kind, _, _ := mime.ParseMediaType(r.Header.Get("Content-Type")); kind == "multipart/form-data" {
-		all, err = s.receiveParts(w, r, 1, func(field string) bool { return field == "video" })
+		all, err = receiveParts(r, 1, func(field string) bool { return field == "video" })
 	} else {
-		err = s.read(w, r, s.MaxUpload, func() error { return all.add("", r.URL.Query().Get("name"), r.Body) })
+		err = read(r, func() error { return all.add("", r.URL.Query().Get("name"), r.Body) })
 	}
 	if err == nil && len(all) == 0 {
 		err = badRequest(errors.New(`the form has no field "video"`))
@@ -141,5 +108,5 @@ func (s *Server) withVideo(w http.ResponseWriter, r *http.Request, work func(upl
 	if err != nil {
 		return err
 	}
-	return all.blame(s.working.wait(r.Context(), func() error { return work(all[0]) }))
+	return all.blame(s.inTurn(r.Context(), func() error { return work(all[0]) }))
 }
