@@ -40,7 +40,7 @@ func openPartial(ctx context.Context, path string) (*partial, error) {
 			return nil, err
 		}
 		if !holdsItsPath(lock) {
-			lock.Close()
+			_ = lock.Close()
 			continue
 		}
 		data, err := os.OpenFile(lock.Path(), os.O_RDWR|os.O_APPEND, 0)
@@ -105,7 +105,7 @@ func (p *partial) close() {
 		_ = errors.Join(p.dropTag(), os.Remove(p.data.Name())) // Sweep tries again
 	}
 	p.data.Close()
-	p.lock.Close()
+	_ = p.lock.Close()
 }
 
 // keptFor is how long an unfinished download waits to be resumed.
@@ -130,6 +130,6 @@ func Sweep(path string) {
 			_ = os.Remove(lock.Path() + tagSuffix)
 			_ = os.Remove(lock.Path())
 		}
-		lock.Close()
+		_ = lock.Close()
 	}
 }

@@ -62,9 +62,10 @@ func withRig(t *testing.T, test func(*rig)) {
 		server := &http.Server{Handler: http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) { s.fail(w, r, measure(w, r)) })}
 		go server.Serve(g) //nolint:errcheck // it is closed below
 		test(g)
-		server.Close()
+		_ = server.Close()
 		g.clients.Wait()
 		time.Sleep(patience) // until the handlers have gone
+		synctest.Wait()
 		if g.top > rigPlaces || len(s.lobby.inside)+len(s.admitted.inside) > 0 {
 			t.Errorf("%d were admitted at once, or a place was never given back", g.top)
 		}
@@ -84,7 +85,7 @@ func (g *rig) upload(size, first, piece int, pause time.Duration) <-chan string 
 	})
 	answer := make(chan string, 1)
 	g.clients.Go(func() {
-		defer client.Close()
+		defer client.Close() //nolint:errcheck // a pipe cannot fail to
 		if response, err := http.ReadResponse(bufio.NewReader(client), nil); err == nil {
 			text, _ := io.ReadAll(response.Body)
 			answer <- fmt.Sprint(response.StatusCode, " ", string(text))
