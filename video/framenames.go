@@ -12,25 +12,93 @@ import (
 
 var pictureExtensions = []string{".jpg", ".jpeg", ".png", ".bmp", ".webp", ".tif", ".tiff", ".ppm", ".pgm"}
 
-// IsFrame reports whether a file's name is that of a frame. The flow_ pictures that denseflow writes beside frames are not.
-func IsFrame(name string) bool {
-	return slices.Contains(pictureExtensions, strings.ToLower(filepath.Ext(name))) &&
-		!strings.HasPrefix(name, ".") && !strings.HasPrefix(name, "flow_")
+// IsPicture reports whether a file's name is that of a still picture.
+func IsPicture(name string) bool {
+	return slices.Contains(pictureExtensions, strings.ToLower(filepath.Ext(name)))
 }
 
-var digits = regexp.MustCompile(`\d+`)
+// IsFrame reports whether a file's name may be that of a frame. The flow_ pictures that denseflow writes beside frames are not.
+func IsFrame(name string) bool {
+	return IsPicture(name) && !strings.HasPrefix(name, ".") && !strings.HasPrefix(name, "flow_")
+}
 
-// FrameNames lists the frames in a folder, with 9.jpg before 10.jpg.
+// FrameNames lists the frames in a folder by the values in their names: 9.jpg before 10.jpg, and 0.04.jpg before 0.2.jpg.
+// It leaves out pictures of other series, such as flow and masks, and fails if two series could each be the video.
 func FrameNames(dir string) ([]string, error) {
 	entries, err := os.ReadDir(dir)
+	if err != nil {
+		return nil, err
+	}
 	var names []string
-	order := map[string]string{}
 	for _, entry := range entries {
-		if name := entry.Name(); IsFrame(name) && !entry.IsDir() {
-			names = append(names, name)
-			order[name] = digits.ReplaceAllStringFunc(name, func(number string) string { return fmt.Sprintf("%030s", number) })
+		if IsFrame(entry.Name()) && !entry.IsDir() {
+			names = append(names, entry.Name())
 		}
 	}
-	slices.SortStableFunc(names, func(a, b string) int { return cmp.Compare(order[a], order[b]) })
+	frames, err := chooseSeries(inOrder(names))
+	names = names[:0]
+	for _, frame := range frames {
+		names = append(names, frame.name)
+	}
 	return names, err
+}
+
+// A picture is a file's name, taken apart.
+type picture struct {
+	name, stem string
+	order      string   // sorts as text
+	numbers    []string // each sorts as text, by its value
+	pattern    string   // the stem in lower case, with # for each number
+}
+
+var (
+	numberRun = regexp.MustCompile(`\d+(?:[.,]\d+)*`)
+	digits    = regexp.MustCompile(`\d+`)
+)
+
+func stemOf(name string) string { return strings.TrimSuffix(name, filepath.Ext(name)) }
+
+// hasFractions tells 1.04, 1.2, 1.25, which are values, from 1.9, 1.10, 1.11, which are two counters.
+func hasFractions(names []string) bool {
+	counted := false
+	for _, name := range names {
+		for _, run := range numberRun.FindAllString(stemOf(name), -1) {
+			if parts := digits.FindAllString(run, -1); len(parts) == 2 && len(parts[1]) > 1 {
+				if strings.HasPrefix(parts[1], "0") {
+					return true
+				}
+				counted = counted || strings.HasSuffix(parts[1], "0")
+			}
+		}
+	}
+	return !counted
+}
+
+// sortable pads a number on both sides of its point.
+func sortable(whole, fraction string) string {
+	return fmt.Sprintf("%030s", whole) + fraction + strings.Repeat("0", max(20-len(fraction), 0))
+}
+
+func inOrder(names []string) []picture {
+	pictures, fractions := make([]picture, len(names)), hasFractions(names)
+	for i, name := range names {
+		p := picture{name: name, stem: stemOf(name)}
+		p.pattern = numberRun.ReplaceAllString(strings.ToLower(p.stem), "#")
+		p.order = numberRun.ReplaceAllStringFunc(p.stem, func(run string) string {
+			from, parts := len(p.numbers), digits.FindAllString(run, -1)
+			if fractions && len(parts) == 2 {
+				p.numbers, parts = append(p.numbers, sortable(parts[0], parts[1])), nil
+			}
+			for _, part := range parts {
+				p.numbers = append(p.numbers, sortable(part, ""))
+			}
+			return strings.Join(p.numbers[from:], ".")
+		})
+		if len(p.numbers) > 0 {
+			p.order = strings.ToLower(p.order)
+		}
+		pictures[i] = p
+	}
+	slices.SortStableFunc(pictures, func(a, b picture) int { return cmp.Compare(a.order, b.order) })
+	return pictures
 }

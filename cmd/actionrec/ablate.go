@@ -28,7 +28,7 @@ func ablateCommand() *cli.Command {
 		Name:      "ablate",
 		Usage:     "repeat the papers' comparisons on a labelled data set, as one HTML report",
 		ArgsUsage: "INPUT... --out DIR",
-		Description: `It tests on the official splits with --splits, and otherwise over six folds of groups.
+		Description: `It tests on the official splits with --splits, on the held-out part of a divided data set, and otherwise over six folds of groups.
 Features are kept, so only the first run decodes. That takes about 3 s a clip on two cores.
 ` + inputsHelp,
 		Flags: slices.Concat([]cli.Flag{
@@ -80,8 +80,7 @@ func (o *ablateOptions) read(c *cli.Context) (err error) {
 		return err
 	}
 	if o.official.dir == "" {
-		o.study.Clips, err = o.inputs.read(c.Args().Slice(), dataset.Both)
-		return err
+		return o.readParts(c)
 	}
 	seen := map[string]bool{}
 	return o.official.each(c, &o.inputs, func(name string, split actionrec.Split) error {
@@ -93,4 +92,16 @@ func (o *ablateOptions) read(c *cli.Context) (err error) {
 		}
 		return nil
 	})
+}
+
+// readParts takes the data set's own split, if it comes divided.
+func (o *ablateOptions) readParts(c *cli.Context) (err error) {
+	names := c.Args().Slice()
+	if !dataset.IsDivided(names, o.inputs.Options) {
+		o.study.Clips, err = o.inputs.read(c, names, dataset.Folding)
+		return err
+	}
+	split, err := o.inputs.readSplit(c, names, names)
+	o.study.Clips, o.study.Splits = slices.Concat(split.Train, split.Test), []ablate.Split{{Name: "held-out part", Split: split}}
+	return err
 }

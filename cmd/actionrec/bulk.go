@@ -54,7 +54,7 @@ func (o *bulkOptions) run(c *cli.Context, write bulkWriter) error {
 		return usage(c, "name at least one input, and a folder with --out")
 	}
 	o.inputs.VideosOnly, o.inputs.Except = true, o.out
-	clips, err := o.inputs.read(c.Args().Slice(), dataset.Both)
+	clips, err := o.inputs.read(c, c.Args().Slice(), dataset.Everything)
 	if err != nil {
 		return err
 	}
@@ -77,7 +77,7 @@ func (o *bulkOptions) run(c *cli.Context, write bulkWriter) error {
 	if summary.Failed > 0 {
 		return errSomeVideos
 	}
-	return nil
+	return o.inputs.outcome()
 }
 
 func (o *bulkOptions) setShard(c *cli.Context, text string) error {

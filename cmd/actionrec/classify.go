@@ -80,7 +80,7 @@ func (o *classifyOptions) run(c *cli.Context) (failure error) {
 	var clips []actionrec.Clip
 	for _, name := range c.Args().Slice() {
 		// One at a time, so that a bad list or an empty folder costs only itself.
-		found, err := o.inputs.read([]string{name}, dataset.Both)
+		found, err := o.inputs.read(c, []string{name}, dataset.Everything)
 		if clips = append(clips, found...); err != nil {
 			complain(err)
 			failure = errSomeVideos
@@ -106,7 +106,7 @@ func (o *classifyOptions) run(c *cli.Context) (failure error) {
 			return err
 		}
 	}
-	return failure
+	return cmp.Or(failure, o.inputs.outcome())
 }
 
 // answers prints each clip's answer, and yields its error.

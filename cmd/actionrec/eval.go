@@ -20,6 +20,7 @@ type evalOptions struct {
 	model, out  string
 	training    cli.StringSlice
 	folds, json bool
+	divided     bool // the inputs say themselves what to train and test on
 }
 
 func evalCommand() *cli.Command {
@@ -31,6 +32,7 @@ func evalCommand() *cli.Command {
 		ArgsUsage: "INPUT...",
 		Description: `actionrec eval TEST... [--model FILE]     score a model
 actionrec eval TEST... --train INPUT      train, then test
+actionrec eval DIR                        train on DIR/train, then test on DIR/test or DIR/val
 actionrec eval INPUT... --folds           cross-validate over six folds of groups
 actionrec eval VIDEO_DIR --splits DIR     train and test on each official split
 
@@ -43,12 +45,14 @@ actionrec eval VIDEO_DIR --splits DIR     train and test on each official split
 			&cli.BoolFlag{Name: "json", Usage: "print the report as JSON", Destination: &o.json},
 		}, o.official.flags(), training, o.sourceFlags()),
 		Action: func(c *cli.Context) error {
-			switch trains := countSet(c, "train", "folds", "splits"); {
+			trains := countSet(c, "train", "folds", "splits")
+			o.divided = trains == 0 && o.model == "" && dataset.IsDivided(c.Args().Slice(), o.inputs.Options)
+			switch {
 			case trains+countSet(c, "model") > 1:
 				return usage(c, "choose one of --model, --train, --folds and --splits")
 			case !o.official.fits(c):
 				return usage(c, "name the labelled clips, or with --splits the one folder of videos")
-			case trains == 0 && (c.IsSet("negatives") || slices.ContainsFunc(training, func(f cli.Flag) bool { return c.IsSet(f.Names()[0]) })):
+			case trains == 0 && !o.divided && (c.IsSet("negatives") || slices.ContainsFunc(training, func(f cli.Flag) bool { return c.IsSet(f.Names()[0]) })):
 				return usage(c, "a model carries its own recipe; recipe flags go with --train, --folds or --splits")
 			}
 			return o.run(c)
@@ -102,27 +106,31 @@ func (o *evalOptions) run(c *cli.Context) error {
 }
 
 func (o *evalOptions) predict(c *cli.Context) (actionrec.Predictions, error) {
-	part := dataset.Testing
-	if o.folds {
-		part = dataset.Both
+	names, training := c.Args().Slice(), o.training.Value()
+	if o.divided {
+		training = names
 	}
-	clips, err := o.inputs.read(c.Args().Slice(), part)
+	if len(training) > 0 {
+		split, err := o.inputs.readSplit(c, training, names)
+		if err != nil {
+			return nil, err
+		}
+		return o.trainAndTest(c, split)
+	}
+	use := dataset.Testing
+	if o.folds {
+		use = dataset.Folding
+	}
+	clips, err := o.inputs.read(c, names, use)
 	if err != nil {
 		return nil, err
 	}
-	if !o.folds && !c.IsSet("train") {
+	if !o.folds {
 		model, err := loadModel(o.model)
 		if err != nil {
 			return nil, err
 		}
 		return actionrec.Evaluate(c.Context, model, clips, o.TrainOptions)
-	}
-	if !o.folds {
-		training, err := o.inputs.read(o.training.Value(), dataset.Training)
-		if err != nil {
-			return nil, err
-		}
-		return o.trainAndTest(c, actionrec.Split{Train: training, Test: clips})
 	}
 	recipe, err := o.recipe(c, clips)
 	if err != nil {

@@ -1,6 +1,8 @@
 package main
 
 import (
+	"fmt"
+	"slices"
 	"time"
 
 	"github.com/urfave/cli/v2"
@@ -8,15 +10,20 @@ import (
 	"actionrec"
 	"actionrec/internal/dataset"
 	"actionrec/internal/isolate"
+	"actionrec/video"
 )
 
 const inputsHelp = `An INPUT is a video, a folder of videos, a folder of frames, or a list (.txt, .csv, .tsv): a path a line,
-"path label", a table with a header (path, label, group, start, end), or a UCF101 or HMDB51 split file.`
+"path label", a table with a header (path, label, group, start, end), or a UCF101 or HMDB51 split file.
+In a folder of train, val and test folders, training takes train, and testing takes test, else val.`
 
 // inputs is how every command finds and decodes its clips.
 type inputs struct {
 	dataset.Options
 	pool isolate.Pool
+	// unreadable means that a table named frames of a video that could not be opened.
+	unreadable bool
+	noted      []string
 }
 
 func (in *inputs) flags() []cli.Flag {
@@ -27,9 +34,10 @@ func (in *inputs) flags() []cli.Flag {
 		&cli.Float64Flag{
 			Category: category, Name: "frame-rate", Value: 25, Usage: "folders of frames have `N` frames a second", Destination: &in.FrameRate,
 			Action: func(c *cli.Context, rate float64) error {
-				if !(rate >= 0.01 && rate <= 10_000) {
-					return usage(c, "--frame-rate must be 0.01 to 10000")
+				if !(rate >= dataset.MinFrameRate && rate <= dataset.MaxFrameRate) {
+					return usage(c, "--frame-rate must be %v to %v", dataset.MinFrameRate, dataset.MaxFrameRate)
 				}
+				in.ForceFrameRate = true
 				return nil
 			},
 		},
@@ -50,20 +58,51 @@ func timeoutFlag(pool *isolate.Pool) cli.Flag {
 }
 
 // read says what it left out.
-func (in *inputs) read(names []string, part dataset.Part) ([]actionrec.Clip, error) {
+func (in *inputs) read(c *cli.Context, names []string, use dataset.Use) ([]actionrec.Clip, error) {
 	options := in.Options
-	options.Part = part
+	options.Use = use
+	options.FrameTimes = func(source video.Source) ([]float64, error) { return in.pool.FrameTimes(c.Context, source) }
 	set, err := dataset.Read(names, options)
 	if err != nil {
 		return nil, err
 	}
+	for _, text := range set.Notes {
+		in.noteOnce("%s", text)
+	}
 	if len(set.Ignored) > 0 {
-		note("Leaving out %d files or empty folders that are not videos, such as %s.", len(set.Ignored), set.Ignored[0])
+		in.noteOnce("Leaving out %d files or empty folders that are not videos, such as %s.", len(set.Ignored), set.Ignored[0])
 	}
 	if set.Missing > 0 {
 		note("Leaving out %d listed clips that are absent.", set.Missing)
 	}
+	for _, err := range set.Unreadable {
+		complain(err)
+		in.unreadable = true
+	}
 	return set.Clips, nil
+}
+
+func (in *inputs) readSplit(c *cli.Context, training, testing []string) (split actionrec.Split, err error) {
+	if split.Train, err = in.read(c, training, dataset.Training); err == nil {
+		split.Test, err = in.read(c, testing, dataset.Testing)
+	}
+	return split, err
+}
+
+// noteOnce is for an input that is read twice, for training and for testing.
+func (in *inputs) noteOnce(format string, arguments ...any) {
+	if text := fmt.Sprintf(format, arguments...); !slices.Contains(in.noted, text) {
+		in.noted = append(in.noted, text)
+		note("%s", text)
+	}
+}
+
+// outcome is the command's error, if nothing else has failed.
+func (in *inputs) outcome() error {
+	if in.unreadable {
+		return errSomeVideos
+	}
+	return nil
 }
 
 // isolate moves decoding to child processes, until stop is called.

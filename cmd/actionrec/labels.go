@@ -2,6 +2,8 @@ package main
 
 import (
 	"fmt"
+	"os"
+	"path/filepath"
 	"strings"
 
 	"github.com/urfave/cli/v2"
@@ -23,8 +25,8 @@ const kinetics400 = "kinetics400"
 func (l *labelFlags) flags() []cli.Flag {
 	const category = "labels, with no training (downloads 786 MB once)"
 	return []cli.Flag{
-		&cli.StringSliceFlag{Category: category, Name: "labels", Usage: "rank these English `WORDS`, with commas between", Destination: &l.lists},
-		&cli.StringFlag{Category: category, Name: "labels-file", Usage: "rank the labels in `FILE`, one a line", Destination: &l.file},
+		&cli.StringSliceFlag{Category: category, Name: "labels", Usage: "rank these English `WORDS`, with commas or semicolons between", Destination: &l.lists},
+		&cli.StringFlag{Category: category, Name: "labels-file", Usage: "rank the labels in `FILE`: one a line, a CSV column or a JSON list", Destination: &l.file},
 		&cli.StringFlag{Category: category, Name: "vocabulary", Usage: "rank the classes of `NAME`: " + kinetics400, Destination: &l.vocabulary},
 		&cli.BoolFlag{Category: category, Name: "float", Usage: "run the network in float, not 8 bits", Destination: &l.Float},
 		&cli.BoolFlag{Category: category, Name: "prompts", Usage: "adapt the labels to each video, as the published model does", Destination: &l.Prompts},
@@ -55,8 +57,15 @@ func (l *labelFlags) read(c *cli.Context) (labels []string, err error) {
 	case c.IsSet("vocabulary"):
 		return actionrec.Kinetics400(), nil
 	}
-	for label := range strings.SplitSeq(strings.Join(l.lists.Value(), ","), ",") {
-		labels = append(labels, strings.TrimSpace(label))
+	for _, list := range l.lists.Value() {
+		if info, err := os.Stat(list); err == nil && info.Mode().IsRegular() && filepath.Ext(list) != "" {
+			return nil, usage(c, "--labels takes words, and %s is a file; use --labels-file", list)
+		}
+		some, err := dataset.SplitLabels(list)
+		if err != nil {
+			return nil, usage(c, "--labels: %v", err)
+		}
+		labels = append(labels, some...)
 	}
 	if err := actionrec.CheckLabels(labels); err != nil {
 		return nil, usage(c, "--labels: %v", err)

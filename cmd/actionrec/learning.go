@@ -93,7 +93,7 @@ func (o *learningOptions) recipe(c *cli.Context, clips []actionrec.Clip) (recipe
 // outcome is the command's error once its results are out.
 func (o *learningOptions) outcome() error {
 	if len(o.skipped) == 0 {
-		return nil
+		return o.inputs.outcome()
 	}
 	note("Left out %d clips, which could not be read.", len(o.skipped))
 	return errSomeVideos

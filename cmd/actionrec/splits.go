@@ -41,7 +41,7 @@ func (o *officialSplits) each(c *cli.Context, in *inputs, use func(name string, 
 			continue
 		}
 		name, split := fmt.Sprint("split ", lists.Number), actionrec.Split{Official: true}
-		if split.Test, err = in.read(lists.Test, dataset.Testing); errors.Is(err, dataset.ErrAbsent) && in.SkipMissing {
+		if split.Test, err = in.read(c, lists.Test, dataset.Testing); errors.Is(err, dataset.ErrAbsent) && in.SkipMissing {
 			if note("Leaving out %s: none of its test clips is present.", name); unrun != nil {
 				unrun = err
 			}
@@ -49,7 +49,7 @@ func (o *officialSplits) each(c *cli.Context, in *inputs, use func(name string, 
 		} else if err != nil {
 			return err
 		}
-		if split.Train, unrun = in.read(lists.Train, dataset.Training); unrun == nil {
+		if split.Train, unrun = in.read(c, lists.Train, dataset.Training); unrun == nil {
 			unrun = use(name, split)
 		}
 		if unrun != nil {

@@ -40,7 +40,7 @@ the _gNN_ or personNN in a file's name, else its subfolder below the class, else
 }
 
 func (o *trainOptions) run(c *cli.Context) error {
-	clips, err := o.inputs.read(c.Args().Slice(), dataset.Training)
+	clips, err := o.inputs.read(c, c.Args().Slice(), dataset.Training)
 	if err != nil {
 		return err
 	}

@@ -21,22 +21,22 @@ type Options struct {
 	// Root is the folder that a list's paths start from. By default it is the list's own, else the current one.
 	Root        string
 	SkipMissing bool
-	FrameRate   float64 // of folders of frames
-	Part        Part
+	// FrameRate is that of folders of frames. A table's own fps column comes first, unless ForceFrameRate is set.
+	FrameRate      float64
+	ForceFrameRate bool
+	// FrameTimes returns when each of a video's frames is shown, and then when the last one ends. Times in frames need it.
+	FrameTimes func(video.Source) ([]float64, error)
+	Use        Use
 	// VideosOnly leaves out the .npy files in folders.
 	VideosOnly bool
 	// Except is a folder to stay out of: the output, whose frames would be found as input on the next run.
 	Except string
 }
 
-// A Part says which clips of an HMDB51 split file to take.
-type Part string
-
-// The parts, as the files mark them.
+// The frame rates that a folder of frames may have.
 const (
-	Both     Part = ""
-	Training Part = "1"
-	Testing  Part = "2"
+	MinFrameRate = 0.01
+	MaxFrameRate = 10_000
 )
 
 // A Set is the clips that some inputs name, each once, in order.
@@ -46,6 +46,10 @@ type Set struct {
 	Ignored []string
 	// Missing counts the clips that lists name and that are absent.
 	Missing int
+	// Unreadable are the errors of videos whose frames could not be counted. Their clips are left out.
+	Unreadable []error
+	// Notes say which parts were used, and which columns were not.
+	Notes []string
 }
 
 // Paths returns the clips' paths.
@@ -62,28 +66,14 @@ type reader struct {
 	anchors      []string // for each clip, the folder that its name starts below
 	listed       int
 	firstMissing string
+	divided      bool // the last input has a train part and a held-out one
 }
 
 // Read takes a file that does not exist to be a clip, so that it is reported as any bad video is.
 func Read(inputs []string, options Options) (Set, error) {
 	r := reader{Options: options}
 	for _, input := range inputs {
-		before, missing := len(r.Clips), r.Missing
-		info, err := os.Stat(input)
-		switch {
-		case err == nil && info.IsDir():
-			if err = r.folder(input); err == nil && len(r.Clips) == before {
-				err = fmt.Errorf("%s: no videos in it or below it%s", input, r.whyNone())
-			}
-		case err == nil && slices.Contains(listExtensions, extension(input)):
-			if err = r.list(input); err == nil && len(r.Clips) == before && r.Missing == missing && r.Part == Both {
-				err = fmt.Errorf("%s: not a video, and as a list it names none", input)
-			}
-		default:
-			err = nil
-			r.add(video.Clip{Path: input}, filepath.Dir(input))
-		}
-		if err != nil {
+		if err := r.input(input); err != nil {
 			return Set{}, err
 		}
 	}
@@ -97,12 +87,32 @@ func Read(inputs []string, options Options) (Set, error) {
 		}
 		return r.Set, fmt.Errorf("%s: %w, as are %d of the %d clips listed; %s", r.firstMissing, ErrAbsent, r.Missing, r.listed, advice)
 	}
-	if len(r.Clips) == 0 {
+	if len(r.Clips) == 0 && len(r.Unreadable) > 0 {
+		return Set{}, r.Unreadable[0]
+	} else if len(r.Clips) == 0 {
 		return Set{}, fmt.Errorf("%s: no clips for this use", inputs[0])
 	}
 	r.name()
 	err := r.dropRepeats()
 	return r.Set, err
+}
+
+func (r *reader) input(name string) (err error) {
+	clips, listed := len(r.Clips), r.listed
+	switch info, absent := os.Stat(name); {
+	case absent == nil && info.IsDir():
+		if err = r.folder(name); err == nil && len(r.Clips) == clips {
+			err = fmt.Errorf("%s: no videos in it or below it%s", name, r.whyNone())
+		}
+	case absent == nil && slices.Contains(listExtensions, extension(name)):
+		// One class's HMDB51 file may have no clip of the part.
+		if err = r.list(name); err == nil && r.listed == listed && (r.Use == Everything || r.Use == Folding) {
+			err = fmt.Errorf("%s: not a video, and as a list it names none", name)
+		}
+	default:
+		r.add(row{Clip: video.Clip{Path: name}, anchor: filepath.Dir(name)})
+	}
+	return err
 }
 
 // ErrAbsent is wrapped by the error for listed clips that do not exist.
@@ -117,12 +127,26 @@ func (r *reader) whyNone() string {
 
 var namedGroup = regexp.MustCompile(`_g\d+_|(?i:person)\d+`)
 
-// add takes a group from the clip, else from its name, else from fallback. Groups span classes, since a person or a place may too.
-func (r *reader) add(clip video.Clip, anchor string, fallback ...string) {
-	named := strings.ToLower(strings.Trim(namedGroup.FindString(filepath.Base(clip.Path)), "_"))
-	clip.Label, clip.Group = tidy(clip.Label), strings.ToLower(tidy(cmp.Or(clip.Group, named, cmp.Or(fallback...))))
-	clip.FrameRate = r.FrameRate
-	r.Clips, r.anchors = append(r.Clips, clip), append(r.anchors, anchor)
+// A row is a clip on its way from a list or a folder.
+type row struct {
+	video.Clip
+	anchor    string // the folder that its name starts below
+	subfolder string // below its class's folder
+	part      part
+	line      int
+	stretch   stretch
+	rate      float64 // of frames, as a table states it, or 0
+}
+
+// add takes a group from the clip, else from its name, else from its subfolder. Groups span classes, since a person or a place may too.
+func (r *reader) add(rows ...row) {
+	for _, row := range rows {
+		clip := row.Clip
+		named := strings.ToLower(strings.Trim(namedGroup.FindString(filepath.Base(clip.Path)), "_"))
+		clip.Label, clip.Group = tidy(clip.Label), strings.ToLower(tidy(cmp.Or(clip.Group, named, row.subfolder)))
+		clip.FrameRate = cmp.Or(clip.FrameRate, r.FrameRate)
+		r.Clips, r.anchors = append(r.Clips, clip), append(r.anchors, row.anchor)
+	}
 }
 
 // tidy keeps the form of an accent or a space from making two names of one.
@@ -151,13 +175,13 @@ func (r *reader) name() {
 }
 
 func (r *reader) dropRepeats() error {
-	type place struct {
+	type identity struct {
 		name       string
 		start, end float64
 	}
-	first, kept := map[place]video.Clip{}, r.Clips[:0]
+	first, kept := map[identity]video.Clip{}, r.Clips[:0]
 	for _, clip := range r.Clips {
-		at := place{cmp.Or(clip.Name, clip.Path), clip.Start, clip.End}
+		at := identity{cmp.Or(clip.Name, clip.Path), clip.Start, clip.End}
 		if earlier, ok := first[at]; !ok {
 			first[at], kept = clip, append(kept, clip)
 		} else if earlier.Label != clip.Label && earlier.Label != "" && clip.Label != "" {

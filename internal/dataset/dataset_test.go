@@ -102,7 +102,7 @@ func TestBadListsNameTheLineAndTheCause(t *testing.T) {
 		"path,start\na.mp4,soon":                 `line 2: "soon" is not a time`,
 		"path;start\na.mp4;1,234":                `line 2: "1,234" could be`,
 		"path,start,end\na.mp4,0,1\na.mp4,5,4\n": "line 3: its end",
-		"video,path\na.mp4,a.mp4":                "line 1: two columns",
+		"class,action,path\na,b,a.mp4":           "line 1: two columns",
 	} {
 		if _, err := Read([]string{put(t, "list.txt", text)}, Options{}); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("%q: got %v, want %q", text, err, want)
@@ -125,8 +125,8 @@ func TestOfficialSplits(t *testing.T) {
 		if err != nil || len(splits) != 1 {
 			t.Fatal(splits, err)
 		}
-		expect(t, splits[0].Train, Options{Root: "v", Part: Training}, want[0])
-		expect(t, splits[0].Test, Options{Root: "v", Part: Testing}, want[1])
+		expect(t, splits[0].Train, Options{Root: "v", Use: Training}, want[0])
+		expect(t, splits[0].Test, Options{Root: "v", Use: Testing}, want[1])
 	}
 }
 
@@ -136,8 +136,8 @@ func TestTheRealSplitFilesHaveTheirPublishedSizes(t *testing.T) {
 		if err != nil || len(splits) != 3 {
 			t.Fatal(len(splits), err)
 		}
-		train, _ := Read(splits[0].Train, Options{Root: t.TempDir(), Part: Training})
-		test, _ := Read(splits[0].Test, Options{Root: t.TempDir(), Part: Testing})
+		train, _ := Read(splits[0].Train, Options{Root: t.TempDir(), Use: Training})
+		test, _ := Read(splits[0].Test, Options{Root: t.TempDir(), Use: Testing})
 		if got := [2]int{train.Missing, test.Missing}; got != want {
 			t.Errorf("%s: %v", name, got)
 		}
@@ -149,7 +149,7 @@ func FuzzList(f *testing.F) {
 	f.Add("a.mp4 x\r\nf 10 3\n")
 	f.Fuzz(func(t *testing.T, text string) {
 		lines := strings.Split(strings.ReplaceAll(text, "\r", ""), "\n")
-		rows, _ := listRows(lines, func(name string) bool { return len(name)%2 == 1 })
+		rows, _, _ := listRows(lines, func(name string) bool { return len(name)%2 == 1 })
 		for _, r := range rows {
 			if r.line < 1 || r.line > len(lines) || r.Start < 0 || (r.End != 0 && r.End <= r.Start) || r.Clip == (video.Clip{}) {
 				t.Errorf("%+v", r)

@@ -11,8 +11,13 @@ import (
 	"actionrec/video"
 )
 
-var videoExtensions = strings.Fields(`.264 .265 .3g2 .3gp .asf .avi .divx .dv .f4v .flv .gif .h264 .h265 .hevc .ivf .m1v .m2t .m2ts
-	.m2v .m4v .mjpeg .mkv .mod .mov .mp4 .mpe .mpeg .mpg .mts .mxf .nut .ogg .ogv .qt .rm .rmvb .ts .vob .webm .wmv .y4m`)
+var videoExtensions = strings.Fields(`.264 .265 .3g2 .3gp .3gpp .amv .asf .av1 .avi .dav .divx .dv .f4v .flv .gif .h264 .h265 .hevc .insv .ivf
+	.m1v .m2t .m2ts .m2v .m4v .mjpeg .mjpg .mkv .mod .mov .mp4 .mpe .mpeg .mpg .mts .mxf .nut .ogg .ogm .ogv .qt .rm .rmvb .tod .ts .vob .vro
+	.webm .wmv .wtv .xvid .y4m`)
+
+// otherExtensions are of files that lie beside frames, may be large, and are not video.
+var otherExtensions = strings.Fields(`.7z .aac .csv .db .flac .flo .gz .h5 .hdf5 .json .jsonl .log .m4a .mat .mp3 .npy .npz .pdf .pickle .pkl
+	.psd .pt .pth .rar .tar .tgz .tsv .txt .wav .xlsx .xml .zip`)
 
 func isVideo(name string) bool { return slices.Contains(videoExtensions, extension(name)) }
 
@@ -21,26 +26,52 @@ func hidden(entry os.DirEntry) bool {
 	return strings.HasPrefix(entry.Name(), ".") || entry.Name() == "__MACOSX" || entry.Name() == "@eaDir"
 }
 
-// folder adds the clips below top. A clip's first folder is its class, and its second its group.
+// A place is a clip's path below the folder that was named, one name at a time.
+type place []string
+
+func (p place) path(top string) string { return filepath.Join(top, filepath.Join(p...)) }
+
+func (p place) isBag() bool { return video.IsBag(p.path("")) }
+
+// row takes the first folder, below any part's, for the class.
+func (p place) row(top string, divided bool) row {
+	found, folders := row{Clip: video.Clip{Path: p.path(top)}, anchor: top}, p[:max(len(p)-1, 0)]
+	if divided && len(folders) > 0 {
+		found.part = partNamed(folders[0])
+	}
+	// An archive often unpacks as train/train.
+	for found.part != noPart && len(folders) > 0 && partNamed(folders[0]) == found.part && (len(folders) > 1 || len(p) == 2) {
+		folders = folders[1:]
+	}
+	folders = append(slices.Clone(folders), "", "")
+	found.Label, found.subfolder = folders[0], folders[1]
+	return found
+}
+
+// folder adds the clips below top.
 func (r *reader) folder(top string) error {
 	if _, err := os.Stat(filepath.Join(top, store.Private, "features")); err == nil && !r.VideosOnly && r.holdsOnlyResults(top) {
 		return fmt.Errorf("%s: holds the output of extract; name the videos, and give this folder as --features", top)
 	}
-	before := len(r.Clips)
 	var avoided []os.FileInfo
 	if info, err := os.Stat(r.Except); err == nil {
 		avoided = append(avoided, info)
 	}
-	if err := r.walk(top, nil, avoided); err != nil {
+	places, err := r.walk(top, nil, avoided)
+	if err != nil {
 		return err
 	}
 	// Features that lie beside videos are not clips of their own.
-	isBag := func(c video.Clip) bool { return video.IsBag(c.Path) }
-	if r.VideosOnly || slices.ContainsFunc(r.Clips[before:], func(c video.Clip) bool { return !isBag(c) }) {
-		r.Clips = append(r.Clips[:before], slices.DeleteFunc(r.Clips[before:], isBag)...)
-		r.anchors = r.anchors[:len(r.Clips)]
+	if r.VideosOnly || slices.ContainsFunc(places, func(p place) bool { return !p.isBag() }) {
+		places = slices.DeleteFunc(places, place.isBag)
 	}
-	return nil
+	rows, divided := make([]row, len(places)), beginWithParts(places)
+	for i, p := range places {
+		rows[i] = p.row(top, divided)
+	}
+	rows, err = r.takeParts(top, rows)
+	r.add(rows...)
+	return err
 }
 
 func (r *reader) holdsOnlyResults(top string) bool {
@@ -49,57 +80,84 @@ func (r *reader) holdsOnlyResults(top string) bool {
 }
 
 // walk follows symbolic links, but never into a folder that it is already in.
-func (r *reader) walk(top string, below []string, avoided []os.FileInfo) error {
-	dir := filepath.Join(top, filepath.Join(below...))
+func (r *reader) walk(top string, below place, avoided []os.FileInfo) (found []place, err error) {
+	dir := below.path(top)
 	entries, err := os.ReadDir(dir)
 	if err != nil {
-		return err
+		return nil, err
 	}
 	info, err := os.Stat(dir)
 	if err != nil || (len(below) > 0 && slices.ContainsFunc(avoided, func(a os.FileInfo) bool { return os.SameFile(a, info) })) {
-		return err
+		return nil, err
 	}
 	entries = slices.DeleteFunc(entries, hidden)
-	isFolder := func(entry os.DirEntry) bool {
-		if entry.Type()&os.ModeSymlink == 0 {
-			return entry.IsDir()
+	var recordings []string
+	if holdsFrames(dir, entries) {
+		if recordings = recordingsBesideSnapshots(dir, entries); len(recordings) == 0 {
+			return []place{below}, nil
 		}
-		// A broken link counts as a file, so that the decoder reports it.
-		target, err := os.Stat(filepath.Join(dir, entry.Name()))
-		return err == nil && target.IsDir()
-	}
-	found := func(parts []string) {
-		folders := append(slices.Clone(parts[:max(len(parts)-1, 0)]), "", "")
-		r.add(video.Clip{Path: filepath.Join(top, filepath.Join(parts...)), Label: folders[0]}, top, folders[1])
-	}
-
-	frames := 0
-	for _, entry := range entries {
-		if isVideo(entry.Name()) || isFolder(entry) {
-			frames = 0
-			break
-		} else if video.IsFrame(entry.Name()) {
-			frames++
-		}
-	}
-	if frames >= 2 {
-		found(below)
-		return nil
 	}
 	if len(entries) == 0 && len(below) > 0 {
 		r.Ignored = append(r.Ignored, dir)
 	}
 	for _, entry := range entries {
-		switch parts := append(slices.Clone(below), entry.Name()); {
-		case isFolder(entry):
-			if err := r.walk(top, parts, append(avoided, info)); err != nil {
-				return err
+		switch at := append(slices.Clone(below), entry.Name()); {
+		case isFolder(dir, entry):
+			inside, err := r.walk(top, at, append(avoided, info))
+			if err != nil {
+				return nil, err
 			}
-		case isVideo(entry.Name()) || video.IsBag(entry.Name()):
-			found(parts)
+			found = append(found, inside...)
+		case isVideo(entry.Name()) || video.IsBag(entry.Name()) || slices.Contains(recordings, entry.Name()):
+			found = append(found, at)
 		default:
-			r.Ignored = append(r.Ignored, filepath.Join(dir, entry.Name()))
+			r.Ignored = append(r.Ignored, at.path(top))
 		}
 	}
-	return nil
+	return found, nil
+}
+
+func isFolder(dir string, entry os.DirEntry) bool {
+	if entry.Type()&os.ModeSymlink == 0 {
+		return entry.IsDir()
+	}
+	// A broken link counts as a file, so that the decoder reports it.
+	target, err := os.Stat(filepath.Join(dir, entry.Name()))
+	return err == nil && target.IsDir()
+}
+
+// holdsFrames reports two pictures or more, with no known video or folder beside them.
+func holdsFrames(dir string, entries []os.DirEntry) bool {
+	frames := 0
+	for _, entry := range entries {
+		if isVideo(entry.Name()) || isFolder(dir, entry) {
+			return false
+		} else if video.IsFrame(entry.Name()) {
+			frames++
+		}
+	}
+	return frames >= 2
+}
+
+// recordingsBesideSnapshots returns the files of an unknown kind that each outweigh the few pictures beside them.
+// Recorders have extensions of their own, and the decoder will say if one is not video.
+func recordingsBesideSnapshots(dir string, entries []os.DirEntry) (names []string) {
+	const mostSnapshots = 24
+	size := func(name string) int64 {
+		if info, err := os.Stat(filepath.Join(dir, name)); err == nil {
+			return info.Size()
+		}
+		return 0
+	}
+	pictures, weight := 0, int64(0)
+	for _, entry := range entries {
+		if name := entry.Name(); video.IsFrame(name) {
+			if pictures, weight = pictures+1, weight+size(name); pictures > mostSnapshots {
+				return nil
+			}
+		} else if !video.IsPicture(name) && !slices.Contains(otherExtensions, extension(name)) {
+			names = append(names, name)
+		}
+	}
+	return slices.DeleteFunc(names, func(name string) bool { return size(name) <= weight })
 }

@@ -1,22 +1,81 @@
 package dataset
 
 import (
-	"encoding/csv"
+	"cmp"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"maps"
+	"regexp"
+	"slices"
 	"strings"
 )
 
-// ReadLabels reads one label a line, and skips blank lines.
-func ReadLabels(path string) (labels []string, err error) {
-	lines, err := readLines(path)
-	for _, line := range lines {
-		label := strings.TrimSpace(line)
-		// A spreadsheet quotes a cell that holds a comma.
-		if cells, err := csv.NewReader(strings.NewReader(label)).Read(); err == nil && len(cells) == 1 {
-			label = strings.TrimSpace(cells[0])
+var (
+	// betweenLabels includes the \n that a shell leaves as it was typed.
+	betweenLabels = regexp.MustCompile(`\s*[,;|，；、､،]\s*|\s*(?:[\r\n\t\x{2028}]|\\n)\s*`)
+	quotedLabel   = regexp.MustCompile(`^(?:"([^"]*)"|'([^']*)'|“([^”]*)”)`)
+	bracketed     = regexp.MustCompile(`(?s)^\[([^\[\]]*)\]$`)
+)
+
+// SplitLabels divides typed labels at commas, semicolons, bars, tabs and line breaks, except inside quotes. It also takes JSON.
+func SplitLabels(text string) (labels []string, err error) {
+	if text = strings.TrimSpace(text); isJSON(text) {
+		return labelsInJSON([]byte(text))
+	}
+	text = strings.TrimSpace(bracketed.ReplaceAllString(text, "$1"))
+	for more := true; more; {
+		quoted := quotedLabel.FindStringSubmatch(text)
+		from := 0
+		if quoted != nil {
+			from = len(quoted[0])
 		}
-		if label != "" {
-			labels = append(labels, label)
+		label, gap := text, betweenLabels.FindStringIndex(text[from:])
+		if more = gap != nil; more {
+			label, text = text[:from+gap[0]], text[from+gap[1]:]
+		}
+		if quoted != nil && label == quoted[0] {
+			label = strings.Join(quoted[1:], "")
+		}
+		labels = append(labels, strings.TrimSpace(label))
+	}
+	return labels, checkNoMarkup(labels)
+}
+
+var markup = regexp.MustCompile(`^(?:[\[\]{}(),;:"' -]+$|\{|\[\s*["'{]|<[?!\pL].*>$)|\{$`)
+
+func checkNoMarkup(labels []string) error {
+	if i := slices.IndexFunc(labels, markup.MatchString); i >= 0 {
+		return fmt.Errorf("%.60q is not a label; write plain words, or a JSON list of them", labels[i])
+	}
+	return nil
+}
+
+func isJSON(text string) bool { return strings.IndexAny(text, "[{") == 0 && json.Valid([]byte(text)) }
+
+// labelsInJSON reads a list of names, names by their numbers, numbers by their names, or one of those under a key such as "labels".
+func labelsInJSON(text []byte) ([]string, error) {
+	var list []string
+	var names map[int]string
+	var numbers map[string]int
+	var fields map[string]json.RawMessage
+	switch {
+	case json.Unmarshal(text, &list) == nil:
+		return list, nil
+	case json.Unmarshal(text, &names) == nil:
+		list = nil
+		for _, number := range slices.Sorted(maps.Keys(names)) {
+			list = append(list, names[number])
+		}
+		return list, nil
+	case json.Unmarshal(text, &numbers) == nil:
+		return slices.SortedFunc(maps.Keys(numbers), func(a, b string) int { return cmp.Or(cmp.Compare(numbers[a], numbers[b]), cmp.Compare(a, b)) }), nil
+	case json.Unmarshal(text, &fields) == nil:
+		for _, key := range []string{"labels", "classes", "actions", "names", "id2label"} {
+			if fields[key] != nil {
+				return labelsInJSON(fields[key])
+			}
 		}
 	}
-	return labels, err
+	return nil, errors.New(`its JSON is not a list of labels, such as ["juggling", "push ups"]`)
 }

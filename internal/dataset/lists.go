@@ -24,12 +24,6 @@ var listExtensions = []string{".txt", ".csv", ".tsv", ".lst", ".list"}
 // MaxListBytes holds ten million lines, fifteen times Kinetics-700.
 const MaxListBytes = 1 << 30
 
-// A row is one clip of a list, with its path as written.
-type row struct {
-	video.Clip
-	line int
-}
-
 type lineError struct {
 	line  int
 	cause string
@@ -64,40 +58,71 @@ func (r *reader) list(name string) error {
 	if r.Root != "" {
 		bases = []string{r.Root}
 	}
-	exists := func(written string) bool { return locate(bases, written).found }
-	lines, err := readLines(name)
-	var rows []row
-	if hmdb := hmdbName.FindStringSubmatch(filepath.Base(name)); err == nil && hmdb != nil {
-		rows, err = hmdbRows(lines, hmdb[1], r.Part, exists)
-	} else if err == nil {
-		rows, err = listRows(lines, exists)
-	}
+	rows, err := r.readRows(name, func(written string) bool { return locate(bases, written).found })
 	if err != nil {
 		return fmt.Errorf("%s: %w", name, err)
 	}
+	if rows, err = r.takeParts(name, rows); err != nil {
+		return err
+	}
+	if rows, err = r.timeRows(r.locateRows(name, bases, rows)); err != nil {
+		return fmt.Errorf("%s: %w", name, err)
+	}
+	r.add(rows...)
+	return nil
+}
+
+// readRows returns a list's rows, with their paths as written.
+func (r *reader) readRows(name string, exists func(string) bool) ([]row, error) {
+	lines, err := readLines(name)
+	if err != nil {
+		return nil, err
+	}
+	if hmdb := hmdbName.FindStringSubmatch(filepath.Base(name)); hmdb != nil {
+		return hmdbRows(lines, hmdb[1], r.Use, exists)
+	}
+	rows, unused, err := listRows(lines, exists)
+	if len(unused) > 0 {
+		r.Notes = append(r.Notes, fmt.Sprintf("%s: not using these columns: %s.", name, strings.Join(unused, ", ")))
+	}
+	// UCF101's own lists number their classes, or leave them out, and its folders name them.
+	official := ucfName.MatchString(filepath.Base(name))
+	for i, row := range rows {
+		if row.Label == "" || (official && strings.Trim(row.Label, "0123456789") == "") {
+			if ucf := ucfPath.FindStringSubmatch(row.Path); ucf != nil {
+				rows[i].Label = ucf[1]
+			}
+		}
+	}
+	return rows, cmp.Or(err, checkSingleLabels(rows))
+}
+
+// locateRows keeps the rows whose clips exist, and counts the others.
+func (r *reader) locateRows(list string, bases []string, rows []row) []row {
+	found := rows[:0]
 	for _, row := range rows {
 		r.listed++
 		at := locate(bases, row.Path)
 		if !at.found {
 			r.Missing++
-			r.firstMissing = cmp.Or(r.firstMissing, fmt.Sprintf("%s: line %d: %.200s", name, row.line, row.Path))
+			r.firstMissing = cmp.Or(r.firstMissing, fmt.Sprintf("%s: line %d: %.200s", list, row.line, row.Path))
 			continue
 		}
-		// UCF101's lists number their classes, or leave them out, and its folders name them.
-		if ucf := ucfPath.FindStringSubmatch(filepath.ToSlash(row.Path)); ucf != nil && strings.Trim(row.Label, "0123456789") == "" {
-			row.Label = ucf[1]
+		if row.Path, row.anchor, row.FrameRate = at.path, at.anchor, r.FrameRate; at.isFolder && r.ForceFrameRate {
+			row.rate = 0
+		} else if at.isFolder {
+			row.FrameRate = cmp.Or(row.rate, r.FrameRate)
 		}
-		row.Path = at.path
-		r.add(row.Clip, at.anchor)
+		found = append(found, row)
 	}
-	return nil
+	return found
 }
 
 var ucfPath = regexp.MustCompile(`(?:^|[/\\])([^/\\]+)[/\\]v_(?:[^/\\]+)_g\d\d_c\d\d(?:\.\w+)?$`)
 
 type location struct {
-	path, anchor string
-	found        bool
+	path, anchor    string
+	found, isFolder bool
 }
 
 // locate finds a path as Windows or macOS may have written it.
@@ -105,11 +130,12 @@ func locate(bases []string, written string) location {
 	slashed := strings.ReplaceAll(written, `\`, "/")
 	for _, base := range bases {
 		for _, spelling := range []string{written, slashed, norm.NFC.String(slashed), norm.NFD.String(slashed)} {
-			at := location{filepath.Join(base, spelling), base, true}
+			at := location{path: filepath.Join(base, spelling), anchor: base, found: true}
 			if filepath.IsAbs(spelling) {
 				at.path, at.anchor = spelling, filepath.Dir(spelling)
 			}
-			if _, err := os.Stat(at.path); err == nil && written != "" {
+			if info, err := os.Stat(at.path); err == nil && written != "" {
+				at.isFolder = info.IsDir()
 				return at
 			}
 		}
@@ -118,22 +144,22 @@ func locate(bases []string, written string) location {
 }
 
 // hmdbRows reads lines of a name and a mark: 1 to train, 2 to test, 0 for neither.
-func hmdbRows(lines []string, class string, part Part, exists func(string) bool) (rows []row, err error) {
+func hmdbRows(lines []string, class string, use Use, exists func(string) bool) (rows []row, err error) {
 	for i, line := range lines {
 		if line = strings.TrimSpace(line); line == "" {
 			continue
 		}
 		name, mark := splitLast(line)
-		if mark != "0" && mark != string(Training) && mark != string(Testing) {
+		if mark != "0" && mark != "1" && mark != "2" {
 			return nil, lineError{i + 1, "an HMDB51 split has a name and then 0, 1 or 2"}
 		}
-		if mark == "0" || (part != Both && mark != string(part)) {
+		if mark == "0" || (use == Training && mark != "1") || (use == Testing && mark != "2") {
 			continue
 		}
 		if inClass := path.Join(class, name); exists(inClass) || !exists(name) {
 			name = inClass
 		}
-		rows = append(rows, row{video.Clip{Path: name, Label: class}, i + 1})
+		rows = append(rows, row{Clip: video.Clip{Path: name, Label: class}, line: i + 1})
 	}
 	return rows, nil
 }
@@ -146,8 +172,9 @@ func splitLast(line string) (before, after string) {
 	return strings.TrimSpace(line[:i]), line[i+1:]
 }
 
-func listRows(lines []string, exists func(string) bool) (rows []row, err error) {
-	if t, ok := findHeader(lines); ok {
+// listRows also returns the headings of a table's unused columns.
+func listRows(lines []string, exists func(string) bool) (rows []row, unused []string, err error) {
+	if t, ok := findClipTable(lines, exists); ok {
 		return t.rows(lines)
 	}
 	for i, line := range lines {
@@ -156,16 +183,17 @@ func listRows(lines []string, exists func(string) bool) (rows []row, err error) 
 		}
 		clip := plainRow(line, exists)
 		if strings.ContainsAny(clip.Label, ",;\t") {
-			return nil, lineError{i + 1, "more than two columns need a header, such as path,label,group"}
+			return nil, nil, lineError{i + 1, fmt.Sprintf("more than two columns need a header, such as path,label,group; and %.200s cannot have several labels", clip.Path)}
 		}
-		rows = append(rows, row{clip, i + 1})
+		rows = append(rows, row{Clip: clip, line: i + 1})
 	}
-	return rows, nil
+	return rows, nil, nil
 }
 
 var (
 	quotedPath  = regexp.MustCompile(`^"([^"]+)"[\s,;]*(.*)$`)
 	pathToLabel = regexp.MustCompile(`(?i)^(.+\.(?:npy|` + strings.ReplaceAll(strings.Join(videoExtensions, "|"), ".", "") + `))[\s\x{a0},;]+(.*)$`)
+	manyNumbers = regexp.MustCompile(`^(.+?)\s+\d+\s+(\d+(?:\s+\d+)+)$`)
 	frameCount  = regexp.MustCompile(`^(.+?)\s+\d+$`)
 )
 
@@ -187,6 +215,9 @@ func plainRow(line string, exists func(string) bool) video.Clip {
 		if exists(name) {
 			return video.Clip{Path: name, Label: label}
 		}
+	}
+	if parts := manyNumbers.FindStringSubmatch(line); parts != nil && exists(parts[1]) {
+		return video.Clip{Path: parts[1], Label: parts[2]} // a folder with several labels, to be refused as such
 	}
 	return video.Clip{Path: line}
 }

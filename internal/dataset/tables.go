@@ -7,148 +7,137 @@ import (
 	"io"
 	"regexp"
 	"slices"
-	"strconv"
 	"strings"
-
-	"actionrec/video"
 )
-
-// columnNames maps the headings that people use to the five columns.
-var columnNames = map[string]string{
-	"path": "path", "video": "path", "file": "path", "filename": "path", "videopath": "path", "filepath": "path",
-	"label": "label", "class": "label", "action": "label", "group": "group",
-	"start": "start", "timestart": "start", "starttime": "start", "end": "end", "timeend": "end", "endtime": "end",
-}
-
-var notOfAHeading = regexp.MustCompile(`\(.*\)|[^a-z]`)
 
 // spaceAfterQuote matches what people type and the CSV reader takes for an open quote.
 var spaceAfterQuote = regexp.MustCompile(`(?m)" +([,;\t]|$)`)
 
-// A table is where a header stands, and what it says.
+// A table is a header and the records below it.
 type table struct {
 	line      int // index of the header
 	separator rune
-	columns   []string // "" for one that is not used
+	headings  []heading
+	records   []record
 }
 
-func (t table) reader(lines []string) *csv.Reader {
+// A record is the trimmed cells of one line.
+type record struct {
+	cells []string
+	line  int
+}
+
+// cell is empty for a column that is absent, which is numbered -1.
+func (r record) cell(column int) string {
+	if column < 0 || column >= len(r.cells) {
+		return ""
+	}
+	return r.cells[column]
+}
+
+func cellReader(lines []string, separator rune) *csv.Reader {
 	r := csv.NewReader(strings.NewReader(spaceAfterQuote.ReplaceAllString(strings.Join(lines, "\n"), `"$1`)))
-	r.Comma, r.FieldsPerRecord, r.LazyQuotes, r.TrimLeadingSpace = t.separator, -1, true, t.separator != '\t'
+	r.Comma, r.FieldsPerRecord, r.LazyQuotes, r.TrimLeadingSpace = separator, -1, true, separator != '\t'
 	return r
 }
 
-// findHeader looks past any title for a line with a path column, and takes the separator that gives it the most known columns.
-func findHeader(lines []string) (best table, found bool) {
-	const titleLines = 30
+// findHeader looks past any title for the line and the separator that give the most roles, among those that accept takes.
+func findHeader(lines []string, accept func(table) bool) (best table, found bool) {
+	const titleLines, longestHeader = 30, 1 << 16
+	most := 0
 	for i, line := range lines[:min(len(lines), titleLines)] {
-		most := 0
 		for _, separator := range ",\t;| " {
-			t, known := table{line: i, separator: separator}, 0
-			cells, _ := t.reader([]string{line}).Read() // a line that is not CSV is not a header
+			t := table{line: i, separator: separator}
+			cells, _ := cellReader([]string{line[:min(len(line), longestHeader)]}, separator).Read() // a line that is not CSV is not a header
 			for _, cell := range cells {
-				column := columnNames[notOfAHeading.ReplaceAllString(strings.ToLower(cell), "")]
-				if strings.ContainsAny(cell, "./\\0123456789") {
-					column = "" // video1 is a clip
-				}
-				if t.columns = append(t.columns, column); column != "" {
-					known++
+				t.headings = append(t.headings, readHeading(cell))
+			}
+			score := 2 * t.roles()
+			// Words with spaces between may be a title, such as "Video list".
+			if separator == ' ' {
+				if score--; t.roles() < len(cells) {
+					continue
 				}
 			}
-			// In a title such as "Video list", one word is not enough.
-			if slices.Contains(t.columns, "path") && known > most && (separator != ' ' || known == len(cells)) {
-				best, found, most = t, true, known
+			if score > most && accept(t) {
+				best, found, most = t, true, score
 			}
-		}
-		if found {
-			break
 		}
 	}
 	return best, found
 }
 
-func (t table) rows(lines []string) (rows []row, err error) {
-	for i, column := range t.columns {
-		if column != "" && slices.Contains(t.columns[:i], column) {
-			return nil, lineError{t.line + 1, "two columns give the " + column}
-		}
+// roles counts the different roles of the headings.
+func (t table) roles() int {
+	roles := map[role]bool{"": true}
+	for _, h := range t.headings {
+		roles[h.role] = true
 	}
-	reader := t.reader(lines[t.line+1:])
-	for {
+	return len(roles) - 1
+}
+
+// firstOf returns the first column of a role, or -1.
+func (t table) firstOf(r role) int {
+	return slices.IndexFunc(t.headings, func(h heading) bool { return h.role == r })
+}
+
+// readRecords reads the lines below the header.
+func (t *table) readRecords(lines []string) error {
+	for reader := cellReader(lines[t.line+1:], t.separator); ; {
 		cells, err := reader.Read()
 		if errors.Is(err, io.EOF) {
-			return rows, nil
+			return nil
 		} else if err != nil {
-			return nil, err
+			return err
 		}
 		line, _ := reader.FieldPos(0)
 		line += t.line + 1
-		if strings.TrimSpace(strings.Join(cells, "")) == "" || strings.TrimSpace(lines[line-1]) == strings.TrimSpace(lines[t.line]) {
+		for i := range cells {
+			cells[i] = strings.TrimSpace(cells[i])
+		}
+		if !slices.ContainsFunc(cells, filled) || strings.TrimSpace(lines[line-1]) == strings.TrimSpace(lines[t.line]) {
 			continue // blank, or the header again
 		}
-		clip, err := t.clip(cells)
-		if err != nil {
-			return nil, lineError{line, err.Error()}
+		if slices.ContainsFunc(cells[min(len(cells), len(t.headings)):], filled) {
+			return lineError{line, fmt.Sprintf("it has more cells than the header's %d; put quotes round a cell that holds %q", len(t.headings), t.separator)}
 		}
-		rows = append(rows, row{clip, line})
+		t.records = append(t.records, record{cells, line})
 	}
 }
 
-func (t table) clip(cells []string) (clip video.Clip, err error) {
-	for i, cell := range cells {
-		if cell = strings.TrimSpace(cell); cell == "" {
-			continue
-		}
-		if i >= len(t.columns) {
-			return clip, fmt.Errorf("it has more cells than the header's %d; put quotes round a cell that holds %q", len(t.columns), t.separator)
-		}
-		switch t.columns[i] {
-		case "path":
-			clip.Path = cell
-		case "label":
-			clip.Label = cell
-		case "group":
-			clip.Group = cell
-		case "start":
-			clip.Start, err = seconds(cell)
-		case "end":
-			if clip.End, err = seconds(cell); err == nil && clip.End == 0 {
-				err = errors.New("its end is 0; leave it empty for the end of the video")
-			}
-		}
-		if err != nil {
-			return clip, err
-		}
-		if t.columns[i] != "" && strings.Contains(cell, "\n") {
-			return clip, errors.New("a quote is left open, or a cell holds a line break")
-		}
-	}
-	switch {
-	case clip.Path == "":
-		return clip, errors.New("it has no path")
-	case clip.End != 0 && clip.End <= clip.Start:
-		return clip, fmt.Errorf("its end, %g s, is not after its start, %g s", clip.End, clip.Start)
-	}
-	return clip, nil
+func filled(cell string) bool { return cell != "" }
+
+// holds reports whether any cell of a column passes a test.
+func (t table) holds(column int, test func(string) bool) bool {
+	return slices.ContainsFunc(t.records, func(r record) bool { return test(r.cell(column)) })
 }
 
-var (
-	clock     = regexp.MustCompile(`^(?:(?:(\d{1,4}):)?(\d{1,4}):)?((?:\d{1,9}(?:[.,]\d*)?|[.,]\d+)(?:[eE][-+]?\d{1,2})?)$`)
-	thousands = regexp.MustCompile(`^[1-9]\d{0,2},\d{3}$`)
-)
+// best returns the column of the lowest rank among those of a role that fit, or -1.
+func (t table) best(r role, fits func(column int) bool) (int, error) {
+	best, rival := -1, -1
+	for i, h := range t.headings {
+		switch {
+		case h.role != r || !fits(i):
+		case best < 0 || h.rank < t.headings[best].rank:
+			best, rival = i, -1
+		case h.rank == t.headings[best].rank:
+			rival = i
+		}
+	}
+	if rival >= 0 {
+		return -1, t.fault("two columns give the %s, %s and %s; head the right one %q", r, t.name(best), t.name(rival), r)
+	}
+	return best, nil
+}
 
-// seconds reads 12.5, 12,5 or 0:00:12.5.
-func seconds(text string) (total float64, err error) {
-	parts := clock.FindStringSubmatch(text)
-	if parts == nil {
-		return 0, fmt.Errorf("%q is not a time: write seconds, or h:mm:ss", text)
+// name is how messages speak of a column.
+func (t table) name(column int) string {
+	if t.headings[column].text == "" {
+		return fmt.Sprintf("number %d", column+1)
 	}
-	if thousands.MatchString(text) {
-		return 0, fmt.Errorf("%q could be seconds or thousands of them: write it with a decimal point, or with no comma", text)
-	}
-	for _, part := range parts[1:] {
-		value, _ := strconv.ParseFloat(strings.Replace(part, ",", ".", 1), 64) // an absent part is 0
-		total = 60*total + value
-	}
-	return total, nil
+	return fmt.Sprintf("%.60q", t.headings[column].text)
+}
+
+func (t table) fault(format string, arguments ...any) error {
+	return lineError{t.line + 1, fmt.Sprintf(format, arguments...)}
 }

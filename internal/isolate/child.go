@@ -21,6 +21,8 @@ type request struct {
 	Source  video.Source
 	Plan    video.Plan
 	Threads int
+	// TimesOnly asks for the time of every frame, in place of the plan.
+	TimesOnly bool
 }
 
 // A reply with nothing set only shows that the decoder is still moving.
@@ -71,8 +73,11 @@ func Serve() {
 }
 
 func answer(r request, send func(reply)) {
-	sent := recentFrames{}
-	err := decode.InProcess(context.Background(), r.Source, r.Plan, r.Threads, func(sample video.Sample) error {
+	sent, decoder := recentFrames{}, video.Decoder(decode.InProcess)
+	if r.TimesOnly {
+		decoder = decode.FrameTimes
+	}
+	err := decoder(context.Background(), r.Source, r.Plan, r.Threads, func(sample video.Sample) error {
 		message := reply{Sample: &sample}
 		for _, frame := range sample.Stack {
 			if message.Stack = append(message.Stack, frame.Time); sent[frame.Time] == nil {

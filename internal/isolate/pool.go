@@ -88,12 +88,16 @@ func (p *Pool) send(r request) (*child, error) {
 
 // Decode is a [video.Decoder].
 func (p *Pool) Decode(ctx context.Context, source video.Source, plan video.Plan, threads int, use func(video.Sample) error) error {
-	c, err := p.send(request{source, plan, threads})
+	return p.run(ctx, request{Source: source, Plan: plan, Threads: threads}, use)
+}
+
+func (p *Pool) run(ctx context.Context, r request, use func(video.Sample) error) error {
+	c, err := p.send(r)
 	if err != nil {
-		return fmt.Errorf("%s: %w: %w", source.Path, video.ErrNoDecoder, err)
+		return fmt.Errorf("%s: %w: %w", r.Source.Path, video.ErrNoDecoder, err)
 	}
 	untouched := context.AfterFunc(ctx, func() { _ = c.command.Process.Kill() })
-	done, err := p.relay(c, source.Path, use)
+	done, err := p.relay(c, r.Source.Path, use)
 	if untouched() && done {
 		p.lock.Lock()
 		defer p.lock.Unlock()

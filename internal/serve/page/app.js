@@ -1,6 +1,7 @@
 import { Choice, request } from "./api.js";
 import { Camera } from "./camera.js";
 import { $, make, reported, showProblem, whileBusy } from "./dom.js";
+import { keepPastedLinesApart, splitLabels } from "./labels.js";
 import { showFlow, showStatus } from "./now.js";
 import { setUpTeaching } from "./teach.js";
 import { Video } from "./video.js";
@@ -80,9 +81,10 @@ tabs.forEach((button, place) => {
   };
 });
 
+keepPastedLinesApart($("labels"));
 $("typed").onsubmit = reported(async (event) => {
   event.preventDefault();
-  const labels = $("labels").value.split(",").map((label) => label.trim()).filter(Boolean);
+  const labels = splitLabels($("labels").value);
   const send = async () => (await (await request("/app/labels", { method: "POST", body: JSON.stringify(labels) })).json()).id;
   await whileBusy([$("rank")], async () => {
     $("typed-status").textContent = "Preparing…";

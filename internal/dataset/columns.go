@@ -1,0 +1,153 @@
+package dataset
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"regexp"
+	"slices"
+	"strings"
+
+	"actionrec/video"
+)
+
+// A clipTable is a table of clips, and the column that it uses for each role, or -1.
+type clipTable struct {
+	table
+	used map[role]int
+}
+
+// usualPathHeading is a header even where a folder has that name.
+var usualPathHeading = regexp.MustCompile(`^(?:video|file|filename|(?:video|file)?path)$`)
+
+// findClipTable takes a line that only names a clip, such as a folder called recording, for no header.
+func findClipTable(lines []string, exists func(string) bool) (clipTable, bool) {
+	t, found := findHeader(lines, func(t table) bool {
+		path := t.firstOf(pathRole)
+		return path >= 0 && (t.roles() > 1 || usualPathHeading.MatchString(bare(t.headings[path].text)) || !exists(t.headings[path].text))
+	})
+	return clipTable{t, map[role]int{}}, found
+}
+
+// rows also returns the headings of the columns that play no part.
+func (t clipTable) rows(lines []string) (rows []row, unused []string, err error) {
+	if err := t.readRecords(lines); err != nil {
+		return nil, nil, err
+	}
+	if err := t.chooseColumns(); err != nil {
+		return nil, nil, err
+	}
+	if err := cmp.Or(t.checkUnits(), t.checkMissedTimes(), t.checkObservations()); err != nil {
+		return nil, nil, err
+	}
+	for _, record := range t.records {
+		row, err := t.row(record)
+		if err != nil {
+			return nil, nil, lineError{record.line, err.Error()}
+		}
+		rows = append(rows, row)
+	}
+	for _, column := range t.unused() {
+		unused = append(unused, t.name(column))
+	}
+	return rows, unused, nil
+}
+
+func (t clipTable) chooseColumns() (err error) {
+	// A duration and a rate come after the columns that they depend on.
+	for _, r := range []role{pathRole, labelRole, groupRole, partRole, startRole, endRole, durationRole, rateRole} {
+		if t.used[r], err = t.best(r, t.fits); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// fits reports whether a column's cells, and the columns already chosen, bear out its heading.
+func (t clipTable) fits(column int) bool {
+	switch h := t.headings[column]; h.role {
+	case groupRole:
+		first := ""
+		return h.rank == 0 || t.holds(column, func(cell string) bool {
+			first = cmp.Or(first, groupIn(cell))
+			return groupIn(cell) != "" && !strings.EqualFold(cell, first)
+		})
+	case partRole:
+		return t.holds(column, func(cell string) bool { return partNamed(cell) == trainPart }) &&
+			t.holds(column, func(cell string) bool { return partNamed(cell) > trainPart })
+	case startRole, endRole:
+		if slices.Contains(h.words, string(h.role)) {
+			return true
+		}
+		return t.holds(column, couldBeTime) && (!h.has(looseWord) || t.isPaired(h))
+	case durationRole:
+		// With no start, it is the length of the whole video.
+		return t.used[startRole] >= 0 && t.used[endRole] < 0
+	}
+	return true
+}
+
+// isPaired reports whether another column makes a loose word, such as "in" or "offset", the edge of a stretch.
+func (t clipTable) isPaired(h heading) bool {
+	return slices.ContainsFunc(t.headings, func(other heading) bool {
+		if slices.Contains(h.words, "offset") {
+			return slices.Contains(other.words, "onset")
+		}
+		return other.role != h.role && (other.role == startRole || other.role == endRole || (other.role == durationRole && h.role == startRole))
+	})
+}
+
+// groupIn takes BORIS's word for no subject as none.
+func groupIn(cell string) string {
+	if cell == "No focal subject" {
+		return ""
+	}
+	return cell
+}
+
+// unused returns the columns that hold something and play no part.
+func (t clipTable) unused() (columns []int) {
+	for i, h := range t.headings {
+		if (h.role == "" || t.used[h.role] != i) && t.holds(i, filled) {
+			columns = append(columns, i)
+		}
+	}
+	return columns
+}
+
+// closing returns the column that says where stretches end, or -1.
+func (t clipTable) closing() int { return max(t.used[endRole], t.used[durationRole]) }
+
+func (t clipTable) row(r record) (row, error) {
+	for _, column := range t.used {
+		if strings.Contains(r.cell(column), "\n") {
+			return row{}, errors.New("a quote is left open, or a cell holds a line break")
+		}
+	}
+	clip := video.Clip{Path: r.cell(t.used[pathRole]), Label: r.cell(t.used[labelRole]), Group: groupIn(r.cell(t.used[groupRole]))}
+	if clip.Path == "" {
+		return row{}, errors.New("it has no path")
+	}
+	start, startErr := t.moment(r, t.used[startRole])
+	end, endErr := t.moment(r, t.closing())
+	read := row{Clip: clip, line: r.line, stretch: stretch{start, end, t.used[durationRole] >= 0}, part: partNamed(r.cell(t.used[partRole]))}
+	if rate := number(r.cell(t.used[rateRole])); rate >= MinFrameRate && rate <= MaxFrameRate {
+		read.rate = rate
+	}
+	err := cmp.Or(startErr, endErr)
+	if err == nil && !read.stretch.needsVideo() {
+		read.Start, read.End, err = read.stretch.seconds(frameClock{})
+	}
+	return read, err
+}
+
+func (t clipTable) moment(r record, column int) (moment, error) {
+	if column < 0 {
+		return moment{}, nil
+	}
+	m, err := readMoment(r.cell(column), t.headings[column].unit)
+	if err != nil {
+		return m, fmt.Errorf("%w (column %s)", err, t.name(column))
+	}
+	return m, nil
+}

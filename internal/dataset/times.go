@@ -1,0 +1,121 @@
+package dataset
+
+import (
+	"errors"
+	"fmt"
+	"math"
+	"regexp"
+	"strconv"
+	"strings"
+)
+
+// A moment is a time as a cell writes it. Frames and timecodes become seconds only once the video's frames are known.
+type moment struct {
+	seconds, frames float64
+	kind            momentKind
+}
+
+type momentKind int
+
+const (
+	absent momentKind = iota
+	plainTime
+	frameNumber
+	timecode
+	dropFrameTimecode
+)
+
+func (m moment) needsVideo() bool { return m.kind >= frameNumber }
+
+var (
+	clock        = regexp.MustCompile(`^(?:(?:(\d{1,4}):)?(\d{1,4}):)?((?:\d{1,12}(?:[.,]\d*)?|[.,]\d+)(?:[eE][-+]?\d{1,2})?)$`)
+	timecodeForm = regexp.MustCompile(`^(\d{1,2})[:;](\d\d)[:;](\d\d)([:;])(\d\d)$`)
+	thousands    = regexp.MustCompile(`^[1-9]\d{0,2}([.,])\d{3}$`)
+)
+
+func number(text string) float64 {
+	value, _ := strconv.ParseFloat(strings.Replace(text, ",", ".", 1), 64) // an absent part is 0
+	return value
+}
+
+// readMoment reads 12.5 or 12,5 in the column's unit, 0:00:12.5, or the timecode 00:00:12:15.
+func readMoment(text string, in unit) (moment, error) {
+	if text == "" {
+		return moment{}, nil
+	}
+	if parts := timecodeForm.FindStringSubmatch(text); parts != nil {
+		m := moment{3600*number(parts[1]) + 60*number(parts[2]) + number(parts[3]), number(parts[5]), timecode}
+		if parts[4] == ";" {
+			m.kind = dropFrameTimecode
+		}
+		return m, nil
+	}
+	parts, grouped := clock.FindStringSubmatch(text), thousands.FindStringSubmatch(text)
+	counted := in == inFrames || in == inMilliseconds || in == inMicroseconds
+	switch onClock := strings.Contains(text, ":"); {
+	case parts == nil || (onClock && (counted || (in == inHours && parts[1] == ""))):
+		return moment{}, fmt.Errorf("%q is not a time: write %s", text, in.advice())
+	case grouped != nil && (counted || grouped[1] == ","):
+		return moment{}, fmt.Errorf("%q could be a fraction or thousands: write it with no separator of thousands, and a fraction as in 1.25", text)
+	case onClock:
+		return moment{seconds: 3600*number(parts[1]) + 60*number(parts[2]) + number(parts[3]), kind: plainTime}, nil
+	}
+	value := number(text)
+	switch in {
+	case inFrames:
+		if value != math.Trunc(value) {
+			return moment{}, fmt.Errorf("%q is not a whole number of frames", text)
+		}
+		return moment{frames: value, kind: frameNumber}, nil
+	case inMilliseconds:
+		value /= 1e3
+	case inMicroseconds:
+		value /= 1e6
+	case inMinutes:
+		value = toMicrosecond(value * 60)
+	case inHours:
+		value = toMicrosecond(value * 3600)
+	}
+	return moment{seconds: value, kind: plainTime}, nil
+}
+
+func (u unit) advice() string {
+	if u == "" || u == inSeconds {
+		return "seconds, or h:mm:ss"
+	}
+	return "a number of " + string(u)
+}
+
+// toMicrosecond keeps the rounding of a sum or a product out of a stretch's name.
+func toMicrosecond(seconds float64) float64 { return math.Round(seconds*1e6) / 1e6 }
+
+// A stretch is a row's times. With lasts, end is a duration.
+type stretch struct {
+	start, end moment
+	lasts      bool
+}
+
+func (s stretch) needsVideo() bool { return s.start.needsVideo() || s.end.needsVideo() }
+
+// seconds returns an end of 0 for the end of the video.
+func (s stretch) seconds(frames frameClock) (start, end float64, err error) {
+	if start, err = frames.time(s.start); err != nil || s.end.kind == absent {
+		return start, 0, err
+	}
+	if s.lasts && s.end.kind == frameNumber {
+		s.end.frames, s.lasts = s.end.frames+frames.frameAt(start), false
+	}
+	if end, err = frames.time(s.end); s.lasts {
+		end = toMicrosecond(start + end)
+	}
+	switch {
+	case err != nil || end > start:
+	case end == 0 && !s.lasts:
+		err = errors.New("its end is 0; leave it empty for the end of the video")
+	case end == start:
+		err = fmt.Errorf("its end, %g s, is also its start; an event with no length is not a clip", end)
+	default:
+		err = fmt.Errorf("its end, %g s, is not after its start, %g s", end, start)
+	}
+	return start, end, err
+}
