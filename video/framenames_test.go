@@ -36,6 +36,8 @@ func TestTheFramesAreFoundAmongOtherPictures(t *testing.T) {
 		"9.59.58.jpg 9.59.59.jpg 10.00.00.jpg":                  "",
 		"20260101_2359.jpg 20260102_0000.jpg 20260102_0001.jpg": "",
 		"a.jpg b.jpg c.png":                                     "",
+		"a.jpg a2.jpg b.jpg c.jpg d.jpg":                        "",
+		"s7_1.jpg s7_2.jpg s7_3_key.jpg s7_4.jpg s7_5.jpg":      "",
 		"x_1.jpg x_2.jpg":                                       "",
 		"img.jpg img1.jpg IMG2.JPG img4.png":                    "",
 		"2_walk.jpg 4_walk.jpg 6_run.jpg 8_run.jpg":             "",

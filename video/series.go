@@ -21,7 +21,9 @@ func chooseSeries(all series) (series, error) {
 	for _, family := range all.splitBy(picture.prefix) {
 		found = append(found, family.tellApart()...)
 	}
-	if found = withoutStrays(found); len(found) == 0 {
+	groups := len(found)
+	found = slices.DeleteFunc(found, func(s series) bool { return len(s) < 2 })
+	if strays := groups - len(found); len(found) == 0 || 2*strays > len(all) {
 		return all, nil // as a.jpg, b.jpg, c.jpg
 	}
 	if frames := withoutDerived(found); len(frames) > 0 {
@@ -63,10 +65,6 @@ func (s series) splitBy(key func(picture) string) (parts []series) {
 	return parts
 }
 
-func withoutStrays(all []series) []series {
-	return slices.DeleteFunc(all, func(s series) bool { return len(s) < 2 })
-}
-
 func (p picture) prefix() string {
 	before, _, _ := strings.Cut(p.pattern, "#")
 	return strings.TrimRight(before, " _-.(")
@@ -82,10 +80,24 @@ func (p picture) source() string {
 	return ""
 }
 
+// counter returns a way to read the first number that differs among the pictures.
+func (s series) counter() func(picture) string {
+	for place := 0; ; place++ {
+		number := func(p picture) string {
+			if place < len(p.numbers) {
+				return p.numbers[place]
+			}
+			return ""
+		}
+		if first := number(s[0]); first == "" || slices.ContainsFunc(s, func(p picture) bool { return number(p) != first }) {
+			return number
+		}
+	}
+}
+
 // tellApart divides pictures that begin alike, where their numbers repeat: 1_left and 1_right, or 1.jpg and 1.png.
 func (s series) tellApart() (parts []series) {
-	firstNumber := func(p picture) string { return strings.Join(p.numbers[:min(len(p.numbers), 1)], "") }
-	if len(s.splitBy(firstNumber)) == len(s) {
+	if len(s.splitBy(s.counter())) == len(s) {
 		return []series{s}
 	}
 	patterns := s.splitBy(func(p picture) string { return p.pattern + "/" + p.source() })

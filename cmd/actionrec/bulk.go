@@ -73,11 +73,12 @@ func (o *bulkOptions) run(c *cli.Context, write bulkWriter) error {
 	if err != nil {
 		return err
 	}
+	summary.Failed += o.inputs.unreadable
 	fmt.Printf("%s: %d written, %d already done, %d failed.\n", plain(o.out), summary.Made, summary.Kept, summary.Failed)
 	if summary.Failed > 0 {
 		return errSomeVideos
 	}
-	return o.inputs.outcome()
+	return nil
 }
 
 func (o *bulkOptions) setShard(c *cli.Context, text string) error {

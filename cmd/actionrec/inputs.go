@@ -21,8 +21,8 @@ In a folder of train, val and test folders, training takes train, and testing ta
 type inputs struct {
 	dataset.Options
 	pool isolate.Pool
-	// unreadable means that a table named frames of a video that could not be opened.
-	unreadable bool
+	// unreadable counts the videos whose frames a table named, and that could not be opened.
+	unreadable int
 	noted      []string
 }
 
@@ -77,7 +77,7 @@ func (in *inputs) read(c *cli.Context, names []string, use dataset.Use) ([]actio
 	}
 	for _, err := range set.Unreadable {
 		complain(err)
-		in.unreadable = true
+		in.unreadable++
 	}
 	return set.Clips, nil
 }
@@ -99,7 +99,7 @@ func (in *inputs) noteOnce(format string, arguments ...any) {
 
 // outcome is the command's error, if nothing else has failed.
 func (in *inputs) outcome() error {
-	if in.unreadable {
+	if in.unreadable > 0 {
 		return errSomeVideos
 	}
 	return nil

@@ -51,7 +51,7 @@ func TestAnUnreadableVideoCostsOnlyItsOwnRows(t *testing.T) {
 		testclip.FFmpeg(t, "two/"+side+"%d.jpg", "-i", "a.mp4", "-frames:v", "3")
 	}
 	list := put("list.csv", []byte("path,label,start_frame,end_frame\nbad.mp4,x,0,10\na.mp4,y,10,25\ntwo,z,,\n"))
-	_, errOut := command(t, 3, "extract", list, "-o", "out", "--frames", "none", "--flow", "none", "--samples", "2")
+	_, errOut := command(t, 3, "extract", list, "-o", "out", "--frames", "none", "--samples", "2")
 	if !strings.Contains(errOut, "bad.mp4: not a video") || !strings.Contains(errOut, "two: not a video: it holds 2 series") {
 		t.Error(errOut)
 	}

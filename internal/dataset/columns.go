@@ -14,7 +14,9 @@ import (
 // A clipTable is a table of clips, and the column that it uses for each role, or -1.
 type clipTable struct {
 	table
-	used map[role]int
+	used        map[role]int
+	exists      func(path string) bool
+	decimalMark string // "" unless some time shows which it is
 }
 
 // usualPathHeading is a header even where a folder has that name.
@@ -26,7 +28,7 @@ func findClipTable(lines []string, exists func(string) bool) (clipTable, bool) {
 		path := t.firstOf(pathRole)
 		return path >= 0 && (t.roles() > 1 || usualPathHeading.MatchString(bare(t.headings[path].text)) || !exists(t.headings[path].text))
 	})
-	return clipTable{t, map[role]int{}}, found
+	return clipTable{table: t, used: map[role]int{}, exists: exists}, found
 }
 
 // rows also returns the headings of the columns that play no part.
@@ -37,9 +39,10 @@ func (t clipTable) rows(lines []string) (rows []row, unused []string, err error)
 	if err := t.chooseColumns(); err != nil {
 		return nil, nil, err
 	}
-	if err := cmp.Or(t.checkUnits(), t.checkMissedTimes(), t.checkObservations()); err != nil {
+	if err := cmp.Or(t.checkUnits(), t.checkWholeTimes(), t.checkMissedTimes(), t.checkObservations()); err != nil {
 		return nil, nil, err
 	}
+	t.decimalMark = t.findDecimalMark()
 	for _, record := range t.records {
 		row, err := t.row(record)
 		if err != nil {
@@ -66,6 +69,16 @@ func (t clipTable) chooseColumns() (err error) {
 // fits reports whether a column's cells, and the columns already chosen, bear out its heading.
 func (t clipTable) fits(column int) bool {
 	switch h := t.headings[column]; h.role {
+	case pathRole:
+		// A column of names that are not files gives way to one of files.
+		if h.rank == 0 || t.holds(column, t.exists) {
+			return true
+		}
+		for other, rival := range t.headings {
+			if other != column && rival.role == pathRole && t.holds(other, t.exists) {
+				return false
+			}
+		}
 	case groupRole:
 		first := ""
 		return h.rank == 0 || t.holds(column, func(cell string) bool {
@@ -118,6 +131,18 @@ func (t clipTable) unused() (columns []int) {
 // closing returns the column that says where stretches end, or -1.
 func (t clipTable) closing() int { return max(t.used[endRole], t.used[durationRole]) }
 
+// findDecimalMark looks for a time such as 0,000 or 12,5, which shows that 4,000 is not thousands.
+func (t clipTable) findDecimalMark() string {
+	for _, r := range t.records {
+		for _, cell := range []string{r.cell(t.used[startRole]), r.cell(t.closing())} {
+			if parts := fraction.FindStringSubmatch(cell); parts != nil && !thousands.MatchString(cell) {
+				return parts[1]
+			}
+		}
+	}
+	return ""
+}
+
 func (t clipTable) row(r record) (row, error) {
 	for _, column := range t.used {
 		if strings.Contains(r.cell(column), "\n") {
@@ -145,7 +170,7 @@ func (t clipTable) moment(r record, column int) (moment, error) {
 	if column < 0 {
 		return moment{}, nil
 	}
-	m, err := readMoment(r.cell(column), t.headings[column].unit)
+	m, err := readMoment(r.cell(column), t.headings[column].unit, t.decimalMark)
 	if err != nil {
 		return m, fmt.Errorf("%w (column %s)", err, t.name(column))
 	}

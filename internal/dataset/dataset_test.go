@@ -146,6 +146,7 @@ func TestTheRealSplitFilesHaveTheirPublishedSizes(t *testing.T) {
 
 func FuzzList(f *testing.F) {
 	f.Add("title\npath;label;start;end\n\"a b.mp4\";x;1,5;0:02\n")
+	f.Add("clip,Activity,onset_frame,Duration (ms),fps,split\na.mp4,x,10,4 ms,25,train\n")
 	f.Add("a.mp4 x\r\nf 10 3\n")
 	f.Fuzz(func(t *testing.T, text string) {
 		lines := strings.Split(strings.ReplaceAll(text, "\r", ""), "\n")

@@ -31,9 +31,9 @@ type heading struct {
 
 // plainHeadings gives each role's names, as letters alone, from the best to the worst.
 var plainHeadings = map[role][]*regexp.Regexp{
-	pathRole: wholly(`path`,
+	pathRole: wholly(`path`, `videopath|filepath`, `file|filename`, `video`,
 		`(video|media|clip|movie|full|rel|relative|abs|absolute)?(file)?path(name)?|pathto(video|file|clip)`,
-		`(video|media|clip|movie|source|input)?file(name)?|fname`, `video`,
+		`(video|media|clip|movie|source|input)file(name)?|fname`,
 		`(video|vid|media|clip|movie|recording)(name)?|frames?(dir|folder|path)`,
 		`(video|clip)id|name|folder|dir|directory`),
 	labelRole: wholly(`label`, `class|action`,

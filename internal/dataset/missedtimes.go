@@ -28,7 +28,9 @@ const timesAdvice = `head the times "start" and "end", with any unit as in "star
 func (t clipTable) checkUnits() error {
 	pair := [2]int{t.used[startRole], t.closing()}
 	for i, column := range pair {
-		isPlainNumber := func(cell string) bool { return cell != "" && !strings.Contains(cell, ":") }
+		isPlainNumber := func(cell string) bool {
+			return cell != "" && !strings.Contains(cell, ":") && !withUnit.MatchString(cell)
+		}
 		if column < 0 || t.headings[column].unit != "" || !t.holds(column, isPlainNumber) {
 			continue
 		}
@@ -40,6 +42,17 @@ func (t clipTable) checkUnits() error {
 			if strings.Contains(bare(h.text), "unit") && t.holds(other, namesUnit) {
 				return t.fault("column %s gives units, which are read only from headings; %s", t.name(other), timesAdvice)
 			}
+		}
+	}
+	return nil
+}
+
+// checkWholeTimes refuses a time that is spread over a column of whole minutes and one of seconds.
+func (t clipTable) checkWholeTimes() error {
+	for _, column := range t.unused() {
+		h := t.headings[column]
+		if used := t.used[h.role]; (h.unit == inMinutes || h.unit == inHours) && used >= 0 && t.headings[used].unit != "" && !t.holds(column, fraction.MatchString) {
+			return t.fault("columns %s and %s may be two parts of one time; write it in one column, as h:mm:ss", t.name(column), t.name(used))
 		}
 	}
 	return nil

@@ -89,13 +89,12 @@ func (h *heading) readAsTime() {
 		words = append(words, parts...)
 	}
 	var meaning timeWord
-	var roleWord string
 	for _, w := range words {
 		switch m := timeWords[w]; {
 		case (m.role != "" && meaning.role != "") || (m.unit != "" && meaning.unit != "" && m.unit != meaning.unit):
 			return
 		case m.role != "":
-			meaning.role, roleWord = m.role, w
+			meaning.role = m.role
 		case m.unit != "":
 			meaning.unit = m.unit
 		}
@@ -105,11 +104,24 @@ func (h *heading) readAsTime() {
 		return
 	}
 	h.words, h.role, h.unit = words, meaning.role, meaning.unit
-	// The plain name wins, then the better unit, then the plain word, then the shorter heading.
-	h.rank = 100*max(slices.Index(unitsByPreference, h.unit), 0) + len(words)
-	if roleWord != string(h.role) {
-		h.rank += 10
+	h.rank = h.timeRank()
+}
+
+// timeRank prefers the better unit, and then the heading that is nearest to the role's own name.
+func (h heading) timeRank() int {
+	rank := 100 * max(slices.Index(unitsByPreference, h.unit), 0)
+	for _, w := range h.words {
+		switch {
+		case w == string(h.role):
+		case w == "time":
+			rank++
+		case timeWords[w].unit != "":
+			rank += 2
+		default:
+			rank += 5
+		}
 	}
+	return rank
 }
 
 var (

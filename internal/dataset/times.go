@@ -30,6 +30,8 @@ func (m moment) needsVideo() bool { return m.kind >= frameNumber }
 var (
 	clock        = regexp.MustCompile(`^(?:(?:(\d{1,4}):)?(\d{1,4}):)?((?:\d{1,12}(?:[.,]\d*)?|[.,]\d+)(?:[eE][-+]?\d{1,2})?)$`)
 	timecodeForm = regexp.MustCompile(`^(\d{1,2})[:;](\d\d)[:;](\d\d)([:;])(\d\d)$`)
+	fraction     = regexp.MustCompile(`^\d*([.,])\d+$`)
+	withUnit     = regexp.MustCompile(`^([\d.,]+)[\s\x{a0}]*(\pL+)$`)
 	thousands    = regexp.MustCompile(`^[1-9]\d{0,2}([.,])\d{3}$`)
 )
 
@@ -38,8 +40,8 @@ func number(text string) float64 {
 	return value
 }
 
-// readMoment reads 12.5 or 12,5 in the column's unit, 0:00:12.5, or the timecode 00:00:12:15.
-func readMoment(text string, in unit) (moment, error) {
+// readMoment reads 12.5 or 12,5 in the column's unit, 12.5 s, 0:00:12.5, or the timecode 00:00:12:15.
+func readMoment(text string, in unit, decimalMark string) (moment, error) {
 	if text == "" {
 		return moment{}, nil
 	}
@@ -50,12 +52,17 @@ func readMoment(text string, in unit) (moment, error) {
 		}
 		return m, nil
 	}
+	if parts := withUnit.FindStringSubmatch(text); parts != nil {
+		if own := timeWords[strings.ToLower(parts[2])].unit; own != "" && (in == "" || in == own) {
+			text, in = parts[1], own
+		}
+	}
 	parts, grouped := clock.FindStringSubmatch(text), thousands.FindStringSubmatch(text)
 	counted := in == inFrames || in == inMilliseconds || in == inMicroseconds
 	switch onClock := strings.Contains(text, ":"); {
 	case parts == nil || (onClock && (counted || (in == inHours && parts[1] == ""))):
 		return moment{}, fmt.Errorf("%q is not a time: write %s", text, in.advice())
-	case grouped != nil && (counted || grouped[1] == ","):
+	case grouped != nil && grouped[1] != decimalMark && (counted || grouped[1] == ","):
 		return moment{}, fmt.Errorf("%q could be a fraction or thousands: write it with no separator of thousands, and a fraction as in 1.25", text)
 	case onClock:
 		return moment{seconds: 3600*number(parts[1]) + 60*number(parts[2]) + number(parts[3]), kind: plainTime}, nil

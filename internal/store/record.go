@@ -45,6 +45,9 @@ func OriginOf(source video.Source) (Origin, error) {
 	}
 	o.FrameRate = source.FrameRate
 	names, err := video.FrameNames(path)
+	if errors.Is(err, video.ErrNotVideo) {
+		err = fmt.Errorf("%s: %w", source.Path, err)
+	}
 	for _, name := range names {
 		if frame, err := os.Stat(filepath.Join(path, name)); err == nil {
 			o.Bytes, o.Modified = o.Bytes+frame.Size(), max(o.Modified, frame.ModTime().UnixNano())
