@@ -54,7 +54,7 @@ func (o *bulkOptions) run(c *cli.Context, write bulkWriter) error {
 		return usage(c, "name at least one input, and a folder with --out")
 	}
 	o.inputs.VideosOnly, o.inputs.Except = true, o.out
-	clips, err := o.inputs.read(c.Args().Slice(), dataset.Both)
+	clips, err := o.inputs.read(c, c.Args().Slice(), dataset.Everything)
 	if err != nil {
 		return err
 	}
@@ -73,6 +73,7 @@ func (o *bulkOptions) run(c *cli.Context, write bulkWriter) error {
 	if err != nil {
 		return err
 	}
+	summary.Failed += o.inputs.unreadable
 	fmt.Printf("%s: %d written, %d already done, %d failed.\n", plain(o.out), summary.Made, summary.Kept, summary.Failed)
 	if summary.Failed > 0 {
 		return errSomeVideos
