@@ -13,6 +13,7 @@ linters:
       # Releasing something that was only read cannot lose data.
       exclude-functions:
         - (*os.File).Close
+        - (*os.Root).Close
         - (io.Closer).Close
         - (io/fs.File).Close
         - (net.Listener).Close

@@ -41,6 +41,7 @@ export ACTIONREC_DATA := $(abspath $(DATA))
 RELEASE := $(shell sed -n 's/^const release = "\(.*\)"/\1/p' cmd/actionrec/main.go)
 STAMP := -X main.commit=$(shell git describe --always --dirty --exclude='*' 2>/dev/null)
 ASSEMBLY := ./flow ./motion ./internal/vec
+CONCURRENT := $(addprefix ./internal/,engine stream timeline serve cluster inflight fetch isolate atomicfile diskcache)
 
 .PHONY: build tree dist install run test lint generate bench bench-table bench-streams bench-learning bench-labels bench-live bench-accuracy bench-ablation bundled vocabularies ranges screenshot references env
 
@@ -82,11 +83,11 @@ run: build
 
 test: build $(TOOLS)/.ready
 	bin/actionrec models pull resnet18 resnet50 xclip
-	CGO_ENABLED=0 GOARCH=arm64 go build ./pooling ./classify ./models
 	if command -v qemu-aarch64 >/dev/null || [ -n "$${ACTIONREC_NEED_TOOLS-}" ]; then \
 		CGO_ENABLED=0 GOARCH=arm64 go test -exec qemu-aarch64 $(ASSEMBLY); \
 	else echo 'Skipping the arm64 tests: they need qemu-aarch64.'; CGO_ENABLED=0 GOARCH=arm64 go build $(ASSEMBLY); fi
 	go test -timeout 20m -tags=$(TAGS),matprofile ./...
+	go test -timeout 20m -race $(CONCURRENT)
 
 lint: $(NATIVE)/.ready $(LINT)/.ready
 	go vet -tags=$(TAGS),matprofile ./...

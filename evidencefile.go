@@ -8,10 +8,7 @@ import (
 	"actionrec/internal/output"
 )
 
-// CheckEvidencePath reports, before any work, why [SaveEvidence] would refuse a path.
-func CheckEvidencePath(path string) error { return media.SheetFile.Check(path) }
-
-// SaveEvidence draws the samples that have a glimpse, as a PNG file.
+// SaveEvidence draws the samples that have a preview, as a PNG file. It replaces no file but one that it wrote.
 func SaveEvidence(path, title string, evidence []Evidence) error {
 	var tiles []media.Tile
 	for _, e := range evidence {

@@ -13,11 +13,11 @@ import (
 	"strings"
 	"testing"
 
-	"actionrec/decode"
 	"actionrec/internal/testclip"
 	"actionrec/internal/vec"
+	"actionrec/learn"
 	"actionrec/models"
-	"actionrec/video"
+	"actionrec/recipe"
 )
 
 func must[T any](value T, err error) T {
@@ -51,7 +51,7 @@ func TestThreadsChangeNothing(t *testing.T) {
 	paths := []string{sampleClip, "testdata/clips/right/1.mp4", "missing.mp4", sampleClip}
 	i := 0
 	for got, err := range newExtractor(t, DefaultRecipe(), Options{}).ExtractAll(t.Context(), Clips(paths...)) {
-		if _, ofVideo := errors.AsType[VideoError](err); ofVideo != (i == 2) || reflect.DeepEqual(got, want) != (paths[i] == sampleClip) {
+		if IsVideoError(err) != (i == 2) || reflect.DeepEqual(got, want) != (paths[i] == sampleClip) {
 			t.Errorf("video %d: error %v, or the wrong features", i, err)
 		}
 		i++
@@ -101,7 +101,7 @@ func TestBlankAndFrozenVideosAreUnknown(t *testing.T) {
 	} {
 		path := write(t, c.clip)
 		result := must(recognizer.Classify(t.Context(), path))
-		if (result.Doubt == Still && result.Label == Unknown) != c.still || must(framesAlone.Extract(t.Context(), path)).Still != c.still {
+		if (result.Doubt == learn.Still && result.Label == Unknown) != c.still || must(framesAlone.Extract(t.Context(), path)).Still != c.still {
 			t.Errorf("%s: label %s, doubt %q", name, result.Label, result.Doubt)
 		}
 	}
@@ -119,43 +119,31 @@ func TestEightBitFeaturesFollowFloat(t *testing.T) {
 	}
 }
 
-func TestOverlappingStacksShareTheirPairs(t *testing.T) {
-	recipe := DefaultRecipe()
-	opened := must(decode.Open(video.Source{Path: sampleClip}, 1))
-	defer opened.Close()
-	stacks, fields := newStacker(&recipe.Flow, newBudget(1)), map[*float32]bool{}
-	must(0, opened.Sample(t.Context(), []video.Plan{newExtractor(t, recipe, Options{}).plan(video.Plan{Samples: 25})}, func(sample video.Sample) error {
-		for _, pair := range must(stacks.claim(sample.Stack)()) {
-			fields[&pair.X[0]] = true
-		}
-		return nil
-	}))
-	if len(fields) != 11 || len(stacks.recent) > recipe.Flow.Pairs {
-		t.Errorf("%d pairs solved for 12 frames, and %d kept", len(fields), len(stacks.recent))
-	}
-}
-
 func TestCancellingLeavesTheExtractorUsable(t *testing.T) {
 	e := newExtractor(t, quick(t, Choices{}), Options{})
 	cancelled, cancel := context.WithCancel(t.Context())
 	cancel()
 	_, err := e.Extract(cancelled, sampleClip)
-	if _, ofVideo := errors.AsType[VideoError](err); ofVideo || !errors.Is(err, context.Canceled) {
+	if IsVideoError(err) || !errors.Is(err, context.Canceled) {
 		t.Errorf("got %v", err)
 	}
 	for range e.ExtractAll(t.Context(), slices.Repeat(Clips(sampleClip), 9)) {
 		break
 	}
-	if must(e.Extract(t.Context(), sampleClip)); len(e.budget) != cap(e.budget) {
-		t.Error("a worker was lost")
-	}
+	must(e.Extract(t.Context(), sampleClip))
+	must(0, e.streams.Lend(t.Context(), func(free int) error {
+		if free != e.streams.Threads {
+			t.Error("a thread was lost")
+		}
+		return nil
+	}))
 }
 
 func TestADamagedGraphIsBuiltAgain(t *testing.T) {
 	recipe, store := quick(t, Choices{Frames: NoStream}), models.Store{Dir: must(models.Store{}.Folder()), Cache: t.TempDir()}
 	s := recipe.Streams[0]
 	want := must(newExtractor(t, recipe, Options{Store: store}).Extract(t.Context(), sampleClip))
-	path := must(store.Graph(t.Context(), s.Network, []string{s.Layer}, s.Ranges))
+	path := must(store.ONNXFile(t.Context(), s.Network, []string{s.Layer}, s.Ranges))
 	graph := must(os.ReadFile(path))
 	clear(graph[len(graph)-300_000:][:200_000])
 	must(0, os.WriteFile(path, graph, 0o666))
@@ -167,7 +155,7 @@ func TestADamagedGraphIsBuiltAgain(t *testing.T) {
 func TestBadChoicesAreRefused(t *testing.T) {
 	for _, c := range []Choices{
 		{Frames: NoStream, Flow: NoStream}, {Frames: "resnet51"}, {Flow: "resnet18:fc6"},
-		{Samples: MaxSamples + 1}, {FlowPreset: "slow"}, {Pooling: "sum"},
+		{Samples: recipe.MaxSamples + 1}, {FlowPreset: "slow"}, {Pooling: "sum"},
 		{Motion: "sift"}, {Motion: "histograms,histograms"}, {Preset: "best"}, {Pooling: "none"}, {Eta: 2}, {Negatives: 257},
 		{Pooling: "max", Classifier: ClassifierRecipe{Refine: true}}, {Classifier: ClassifierRecipe{Scheme: "forest"}},
 	} {

@@ -9,6 +9,7 @@ import (
 	"testing"
 
 	"actionrec/flow"
+	"actionrec/internal/engine"
 	"actionrec/internal/onnx"
 	"actionrec/internal/reference"
 	"actionrec/internal/testclip"
@@ -37,7 +38,7 @@ func firstFeature(t *testing.T, store models.Store, c Choices, video string) ([]
 func TestAnImportedFrameNetworkGetsItsPreprocessing(t *testing.T) {
 	store := newStore(t)
 	video := testclip.FFmpeg(t, filepath.Join(t.TempDir(), "a.mp4"), "-f", "lavfi", "-i", "color=0xc86432:d=1")
-	must(ImportNetwork(Import{Name: "caffe", Path: meter(t, 3), BGR: true, Mean: []float32{10, 20, 30}, Std: []float32{2}}, store))
+	must(engine.ImportNetwork(engine.Import{Name: "caffe", Path: meter(t, 3), BGR: true, Mean: []float32{10, 20, 30}, Std: []float32{2}}, store))
 	if got, _ := firstFeature(t, store, Choices{Frames: "caffe", Flow: NoStream}, video); reference.Distance(got, []float32{20, 40, 85}) > 2 {
 		t.Errorf("(200, 100, 50) became %v", got)
 	}
@@ -46,7 +47,7 @@ func TestAnImportedFrameNetworkGetsItsPreprocessing(t *testing.T) {
 func TestAnImportedFlowNetworkGetsItsPairsAsGreyLevels(t *testing.T) {
 	store := newStore(t)
 	path := meter(t, 6)
-	must(ImportNetwork(Import{Name: "temporal", Path: path, Layers: []string{"peaks", "means"}, Std: []float32{1}}, store))
+	must(engine.ImportNetwork(engine.Import{Name: "temporal", Path: path, Layers: []string{"peaks", "means"}, Std: []float32{1}}, store))
 	must(0, os.Remove(path))
 	// At 341x256, the square moves 2.7 px to the right and 1 px up in 1/25 s, and covers 9% of the frame.
 	video := write(t, testclip.Clip{Width: 320, Height: 240, Paint: testclip.Shape(1, 0.3, 0.5, 0.5, 0.2, -0.1)})
@@ -66,7 +67,7 @@ func TestAnImportedFlowNetworkGetsItsPairsAsGreyLevels(t *testing.T) {
 func TestImportedSafetensorsMatchTheBuiltInNetwork(t *testing.T) {
 	store, builtIn := newStore(t), must(models.Store{}.Find(t.Context(), "resnet18"))
 	want, _ := firstFeature(t, models.Store{}, Choices{Frames: "resnet18", Flow: NoStream, Float: true}, sampleClip)
-	must(ImportNetwork(Import{Name: "mine", Path: must(models.Store{}.Path(builtIn))}, store))
+	must(engine.ImportNetwork(engine.Import{Name: "mine", Path: must(models.Store{}.Path(builtIn))}, store))
 	if got, _ := firstFeature(t, store, Choices{Frames: "mine", Flow: NoStream}, sampleClip); !reflect.DeepEqual(got, want) {
 		t.Error("the features differ")
 	}
@@ -75,7 +76,7 @@ func TestImportedSafetensorsMatchTheBuiltInNetwork(t *testing.T) {
 func TestBadImportsNameTheFileAndTheCause(t *testing.T) {
 	store, checkpoint := newStore(t), filepath.Join(t.TempDir(), "a.pth")
 	must(0, os.WriteFile(checkpoint, []byte("PK\x03\x04 and so on"), 0o666))
-	for want, spec := range map[string]Import{
+	for want, spec := range map[string]engine.Import{
 		"not usable as ONNX": {Name: "a", Path: sampleClip},
 		"PyTorch checkpoint": {Name: "a", Path: checkpoint},
 		`layers ["fc6"]`:     {Name: "a", Path: meter(t, 3), Layers: []string{"fc6"}},
@@ -84,7 +85,7 @@ func TestBadImportsNameTheFileAndTheCause(t *testing.T) {
 		"1 number or 10":     {Name: "a", Path: meter(t, 10), Mean: []float32{1, 2, 3}},
 		"built-in":           {Name: "vgg16", Path: meter(t, 3)},
 	} {
-		if _, err := ImportNetwork(spec, store); err == nil || !strings.HasPrefix(err.Error(), spec.Path) || !strings.Contains(err.Error(), want) {
+		if _, err := engine.ImportNetwork(spec, store); err == nil || !strings.HasPrefix(err.Error(), spec.Path) || !strings.Contains(err.Error(), want) {
 			t.Errorf("got %v, want %q", err, want)
 		}
 	}

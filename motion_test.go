@@ -47,7 +47,7 @@ func TestEachMotionStreamAloneLearnsFromTwoClipsAClass(t *testing.T) {
 			if got := must(Evaluate(t.Context(), must(LoadModel(path)), tests, options)); got.Within(1) != len(tests) {
 				t.Errorf("%s, learnt %t: %+v", stream, learn, got)
 			}
-			if shipped := sameSettings(model.Recipe().Streams, motionAlone(t, stream).Streams); shipped == learn {
+			if shipped := model.Recipe().Find(motionAlone(t, stream), 0) == 0; shipped == learn {
 				t.Errorf("%s, learnt %t: the wrong vocabulary", stream, learn)
 			}
 		}
@@ -82,9 +82,6 @@ func TestTrainingSaysWhatItCannotLearnFrom(t *testing.T) {
 	_, report, err := Train(t.Context(), motionAlone(t, "histograms,trajectories"), clips, TrainOptions{})
 	if err != nil || !reflect.DeepEqual(report.Motionless, map[string]int{"motion.trajectories": 4}) {
 		t.Errorf("%v, %v", report.Motionless, err)
-	}
-	if checkMemory(1e15) == nil || checkMemory(1e6) != nil {
-		t.Error("the memory is misjudged")
 	}
 }
 

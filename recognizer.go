@@ -5,66 +5,98 @@ import (
 	"iter"
 	"slices"
 
-	"actionrec/video"
+	"actionrec/internal/engine"
+	"actionrec/internal/stream"
+	"actionrec/internal/timeline"
+	"actionrec/internal/zeroshot"
+	"actionrec/learn"
 )
 
 // A Recognizer names the actions in videos. It is safe for concurrent use.
 type Recognizer struct {
-	extractor *Extractor
-	classes   []string
-	judge     judge
+	streams  *stream.Extractor
+	scorer   timeline.Scorer
+	classify func(ctx context.Context, clip Clip, share int) (Result, error)
+	// explain has a pass do what classify does, and score each sample too.
+	explain func(context.Context, *stream.Pass) explanation
 }
 
-// A judge is a model, or a list of labels.
-type judge interface {
-	// plan says which samples of a whole video it takes.
-	plan() video.Plan
-	classify(ctx context.Context, clip Clip, share int) (Result, error)
-	// explain returns what classify does, and each sample's score.
-	explain(ctx context.Context, clip Clip) (Result, []Evidence, error)
-	// weigh takes one window's features, by stream and then by sample.
-	weigh(bags [][][]float32) (verdict, error)
-}
-
-type modelJudge struct {
-	*Model
-	extractor *Extractor
-}
-
-func (m modelJudge) plan() video.Plan { return video.Plan{Samples: m.content.Recipe.Samples} }
-
-func (m modelJudge) classify(ctx context.Context, clip Clip, share int) (Result, error) {
-	features, err := m.extractor.features(ctx, job{Clip: clip}, share)
-	if err != nil {
-		return Result{}, err
-	}
-	return m.Classify(features)
-}
+// An explanation is there once its pass has run.
+type explanation = func() (Result, []Evidence, error)
 
 // NewRecognizer prepares to run a model. Its networks load, and download if need be, on first use.
 func NewRecognizer(model *Model, options Options) (*Recognizer, error) {
-	extractor, err := NewExtractor(model.Recipe(), options)
+	e, err := NewExtractor(model.Recipe(), options)
 	if err != nil {
 		return nil, err
 	}
-	return &Recognizer{extractor, model.Classes(), modelJudge{model, extractor}}, nil
+	r := &Recognizer{streams: e.streams, scorer: timeline.Scorer{Classes: model.Classes()}}
+	r.scorer.Score = func(ctx context.Context, bags [][][]float32) (verdict learn.Verdict, err error) {
+		err = r.streams.Compute(ctx, func(*engine.Buffers) error {
+			verdict, err = model.Score(bags)
+			return err
+		})
+		return verdict, err
+	}
+	r.classify = func(ctx context.Context, clip Clip, share int) (Result, error) {
+		features, err := e.cache.Extract(ctx, stream.Job{Clip: clip}, everyStream, share)
+		if err != nil {
+			return Result{}, err
+		}
+		return r.resultOf(ctx, features)
+	}
+	r.explain = r.explainBySamples
+	return r, nil
 }
 
+func (r *Recognizer) resultOf(ctx context.Context, features *Features) (Result, error) {
+	verdict, err := r.scorer.Score(ctx, features.Bags)
+	if err != nil {
+		return Result{}, err
+	}
+	return verdict.Result(r.scorer.Classes, features.Still), nil
+}
+
+// NewLabelRecognizer returns a recognizer that ranks any English labels with X-CLIP, with no training.
+// Its probabilities compare only those labels. The network downloads on first use.
+func NewLabelRecognizer(ctx context.Context, labels []string, options LabelOptions) (*Recognizer, error) {
+	ranker, err := zeroshot.New(ctx, labels, options)
+	if err != nil {
+		return nil, err
+	}
+	return &Recognizer{
+		streams: ranker.Extractor, scorer: timeline.Scorer{Classes: slices.Clone(labels), Score: ranker.Score},
+		explain: func(ctx context.Context, pass *stream.Pass) explanation { return ranker.Join(ctx, pass, true) },
+		classify: func(ctx context.Context, clip Clip, share int) (Result, error) {
+			pass := ranker.NewPass(ctx)
+			answer := ranker.Join(ctx, pass, false)
+			if err := pass.Run(clip, share); err != nil {
+				return Result{}, err
+			}
+			result, _, err := answer()
+			return result, err
+		},
+	}, nil
+}
+
+// Kinetics400 returns the names of the classes that X-CLIP was trained on (Kay et al., 2017).
+func Kinetics400() []string { return zeroshot.Kinetics400() }
+
 // Load readies the networks now, in place of on first use.
-func (r *Recognizer) Load(ctx context.Context) error { return r.extractor.load(ctx) }
+func (r *Recognizer) Load(ctx context.Context) error { return r.streams.Load(ctx) }
 
 // Classes returns the model's classes, or the labels.
-func (r *Recognizer) Classes() []string { return slices.Clone(r.classes) }
+func (r *Recognizer) Classes() []string { return slices.Clone(r.scorer.Classes) }
 
 // Close frees the networks, unless they are [Shared]. No call may be under way.
-func (r *Recognizer) Close() { r.extractor.Close() }
+func (r *Recognizer) Close() { r.streams.Close() }
 
-// Classify names the action in one video. A fault of the file is a [VideoError].
+// Classify names the action in one video. [IsVideoError] tells a fault of the file.
 func (r *Recognizer) Classify(ctx context.Context, path string) (Result, error) {
-	return r.judge.classify(ctx, Clip{Path: path}, cap(r.extractor.budget))
+	return r.classify(ctx, Clip{Path: path}, r.streams.Threads)
 }
 
 // ClassifyAll yields the result or the error of each video, in order, working on several at once.
 func (r *Recognizer) ClassifyAll(ctx context.Context, clips []Clip) iter.Seq2[Result, error] {
-	return inOrder(ctx, r.extractor.budget, clips, r.judge.classify)
+	return engine.InOrder(ctx, r.streams.Engine, clips, r.classify)
 }

@@ -94,7 +94,12 @@ func Averaging(streams, classes int) *Classifier {
 
 // Probabilities returns the calibrated probability of each class, given that the video shows one of them.
 func (c *Classifier) Probabilities(scores []float64) []float64 {
-	p := logSoftmax(scores, c.Sharpness)
+	return Softmax(scores, c.Sharpness)
+}
+
+// Softmax turns scores, multiplied by a sharpness, into probabilities.
+func Softmax(scores []float64, sharpness float64) []float64 {
+	p := logSoftmax(scores, sharpness)
 	for class := range p {
 		p[class] = math.Exp(p[class])
 	}

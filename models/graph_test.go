@@ -69,7 +69,7 @@ func serialise(tensors map[string]tensor, prefix string, kind safetensors.DType)
 func run(t *testing.T, file []byte, n Network, layers []string, ranges Ranges, input *cnn.Image) [][]float32 {
 	t.Helper()
 	var graph bytes.Buffer
-	must(0, WriteGraph(&graph, file, n, layers, ranges))
+	must(0, WriteONNX(&graph, file, n, layers, ranges))
 	path := filepath.Join(t.TempDir(), "graph.onnx")
 	must(0, os.WriteFile(path, graph.Bytes(), 0o666))
 	net := must(cnn.Open(path, n.Input, layers))
@@ -173,7 +173,7 @@ func TestOtherArchitecturesAreRefused(t *testing.T) {
 		file := serialise(tensors, "", safetensors.F32)
 		n, err := Describe(file)
 		if err == nil {
-			err = WriteGraph(io.Discard, file, n, n.Layers, nil)
+			err = WriteONNX(io.Discard, file, n, n.Layers, nil)
 		}
 		if err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("got %v, want %q", err, want)
@@ -198,7 +198,7 @@ func FuzzWeights(f *testing.F) {
 			return
 		}
 		var graph bytes.Buffer
-		if WriteGraph(&graph, file, n, n.Layers, nil) == nil && !bytes.Contains(graph.Bytes(), []byte(n.Layers[0])) {
+		if WriteONNX(&graph, file, n, n.Layers, nil) == nil && !bytes.Contains(graph.Bytes(), []byte(n.Layers[0])) {
 			t.Error("the graph lacks its layer")
 		}
 	})

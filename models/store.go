@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"crypto/sha256"
+	"errors"
 	"fmt"
 	"io"
 	"os"
@@ -147,13 +148,19 @@ func (s Store) Find(ctx context.Context, name string) (Network, error) {
 	return listed.Network, nil
 }
 
-// Graph returns the path of an ONNX file whose outputs are the given layers, building it
-// on first use. With ranges the graph is 8-bit, and without them float.
-func (s Store) Graph(ctx context.Context, n Network, layers []string, ranges Ranges) (string, error) {
+// ErrNotDownloaded means that [Store.Download] must come first.
+var ErrNotDownloaded = errors.New("the weights have not been downloaded")
+
+// ONNXFile returns the path of a file whose outputs are the given layers, building it on first use. With ranges
+// it is 8-bit, and without them float. It only computes: where it would have to download, it returns [ErrNotDownloaded].
+func (s Store) ONNXFile(ctx context.Context, n Network, layers []string, ranges Ranges) (string, error) {
 	path, err := s.cachePath("graphs", n.Name+"-%s.onnx", []any{n.Digest, n.Channels, layers, ranges})
 	weights := strings.TrimSuffix(path, ".onnx") + ".weights"
 	if err != nil || (intact(path) && intact(weights)) {
 		return path, err
+	}
+	if !s.Has(n) {
+		return "", fmt.Errorf("network %s: %w", n.Name, ErrNotDownloaded)
 	}
 	// The weights may be most of a gigabyte, which the next graph would otherwise add to.
 	defer debug.FreeOSMemory()
@@ -172,8 +179,8 @@ func (s Store) Graph(ctx context.Context, n Network, layers []string, ranges Ran
 	return path, nil
 }
 
-// WriteGraph writes the graph that [Store.Graph] caches, as one file, given the file of the network's weights.
-func WriteGraph(out io.Writer, file []byte, n Network, layers []string, ranges Ranges) error {
+// WriteONNX writes the graph that [Store.ONNXFile] caches, as one file, given the file of the network's weights.
+func WriteONNX(out io.Writer, file []byte, n Network, layers []string, ranges Ranges) error {
 	return writeGraph(onnx.Files{Model: out}, file, n, layers, ranges)
 }
 
@@ -205,7 +212,7 @@ func (n Network) Output(layer string) string {
 }
 
 // Activations lists the tensors whose [Ranges] an 8-bit graph of all a network's layers needs.
-// [Store.Graph] takes their names as it does layers.
+// [Store.ONNXFile] takes their names as it does layers.
 func (s Store) Activations(ctx context.Context, n Network) ([]string, error) {
 	data, err := s.Weights(ctx, n)
 	if err != nil {

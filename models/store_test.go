@@ -43,9 +43,9 @@ func TestWeightsAreFetchedOnceAndThenWorkOffline(t *testing.T) {
 	store, n, requests := hub(t, whole)
 	var meter countingMeter
 	store.Progress = func(string, int64) io.WriteCloser { return &meter }
-	first := must(store.Graph(t.Context(), n, []string{"fc6"}, nil))
+	first := must(store.ONNXFile(t.Context(), n, []string{"fc6"}, nil))
 	t.Setenv("HF_HUB_OFFLINE", "1")
-	second := must(store.Graph(t.Context(), n, []string{"fc7"}, nil))
+	second := must(store.ONNXFile(t.Context(), n, []string{"fc7"}, nil))
 	if size := must(os.Stat(must(store.Path(n)))).Size(); requests.Load() != 1 || first == second || int64(meter.bytes) != size {
 		t.Errorf("%d requests, graphs %s and %s, %d of %d bytes shown", requests.Load(), first, second, meter.bytes, size)
 	}

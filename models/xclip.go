@@ -20,7 +20,7 @@ const (
 	XCLIPPatches = "xclip-patches" // their mean is what prompts are made from
 )
 
-// These two are graphs of their own, for [Store.Graph].
+// These two are graphs of their own, for [Store.ONNXFile].
 const (
 	// XCLIPText takes token numbers of shape [labels, 1, 1, tokens], and gives each label's embedding.
 	XCLIPText = "text"

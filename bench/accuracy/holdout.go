@@ -9,6 +9,7 @@ import (
 
 	"actionrec"
 	"actionrec/classify"
+	"actionrec/learn"
 )
 
 type split struct{ training, test []example }
@@ -38,7 +39,7 @@ func splits(examples []example) (classes []string, all []split) {
 	return classes, all
 }
 
-func fit(negatives actionrec.NegativeBag, examples []example) *actionrec.Model {
+func fit(negatives learn.NegativeBag, examples []example) *actionrec.Model {
 	model, _, err := trainingSet(actionrec.DefaultRecipe(), negatives, examples).Fit(ctx)
 	return must(model, err)
 }
@@ -54,7 +55,7 @@ func (t *tally) add(yes bool) {
 func (t tally) String() string { return fmt.Sprintf("%.1f", 100*float64(t.yes)/float64(t.all)) }
 
 // fewClips trains on random clips of the training groups, five draws for each fold.
-func fewClips(negatives actionrec.NegativeBag, sets [][]example) {
+func fewClips(negatives learn.NegativeBag, sets [][]example) {
 	fmt.Println("\n| Clips a class | ucf20 | Right answers rejected | kth2 | Right answers rejected |\n| --- | --- | --- | --- | --- |")
 	for _, n := range []int{2, 3, 5, 10} {
 		fmt.Print("| ", n)
@@ -88,7 +89,7 @@ func fewClips(negatives actionrec.NegativeBag, sets [][]example) {
 // rejections gives each fold half of the unrelated videos for its negative bag, and tests it on the other half.
 func rejections(videos []string, ucf, kth []example) {
 	recipe := actionrec.DefaultRecipe()
-	var bags [2]actionrec.NegativeBag
+	var bags [2]learn.NegativeBag
 	var unseenVideos [2][]example
 	for half := range bags {
 		var inBag []string

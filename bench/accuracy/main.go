@@ -14,6 +14,7 @@ import (
 	"actionrec"
 	"actionrec/internal/dataset"
 	"actionrec/internal/env"
+	"actionrec/learn"
 	"actionrec/models"
 	"actionrec/pooling"
 )
@@ -46,14 +47,14 @@ func extract(recipe actionrec.Recipe, clips []actionrec.Clip) (examples []exampl
 	return examples
 }
 
-func negativeBag(recipe actionrec.Recipe, videos []string) actionrec.NegativeBag {
+func negativeBag(recipe actionrec.Recipe, videos []string) learn.NegativeBag {
 	extractor := must(actionrec.NewExtractor(recipe, actionrec.Options{Features: must(env.Features())}))
 	defer extractor.Close()
 	return must(extractor.Negatives(ctx, videos))
 }
 
-func trainingSet(recipe actionrec.Recipe, negatives actionrec.NegativeBag, examples []example) *actionrec.TrainingSet {
-	set := actionrec.NewTrainingSet(recipe, negatives, 0)
+func trainingSet(recipe actionrec.Recipe, negatives learn.NegativeBag, examples []example) *learn.TrainingSet {
+	set := learn.NewTrainingSet(recipe, negatives, nil)
 	for _, e := range examples {
 		set.Add(e.Clip, e.Features, false)
 	}

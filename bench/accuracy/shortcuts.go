@@ -6,6 +6,8 @@ import (
 	"actionrec"
 	"actionrec/decode"
 	"actionrec/internal/vec"
+	"actionrec/learn"
+	"actionrec/recipe"
 	"actionrec/video"
 )
 
@@ -54,14 +56,14 @@ func skipUnchanged(model *actionrec.Model, e example) (actionrec.Result, float64
 }
 
 // shortcuts tests models that were trained on every sample.
-func shortcuts(negatives actionrec.NegativeBag, examples []example) {
+func shortcuts(negatives learn.NegativeBag, examples []example) {
 	ways := []struct {
 		name string
 		shortcut
 		right, changed tally
 		work           float64
 	}{
-		{name: "None", shortcut: spread(actionrec.DefaultSamples)}, {name: "13 samples", shortcut: spread(13)},
+		{name: "None", shortcut: spread(recipe.DefaultSamples)}, {name: "13 samples", shortcut: spread(13)},
 		{name: "Skip a sample whose frame barely changed", shortcut: skipUnchanged}, {name: "Stop after 9 samples if 99% sure", shortcut: stopEarly},
 	}
 	_, all := splits(examples)

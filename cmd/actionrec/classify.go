@@ -15,6 +15,9 @@ import (
 	"actionrec"
 	"actionrec/internal/answer"
 	"actionrec/internal/dataset"
+	"actionrec/internal/media"
+	"actionrec/internal/timeline"
+	"actionrec/learn"
 )
 
 // bundledActions spares every run the loading of the model for help that it does not show. A test holds it true.
@@ -65,9 +68,9 @@ func (o *classifyOptions) checkOutputs(c *cli.Context, clips []actionrec.Clip) e
 	case len(clips) > 1 && countSet(c, "explain", "annotate", "vtt") > 0:
 		return usage(c, "--explain, --annotate and --vtt take one video, and there are %d", len(clips))
 	case c.IsSet("explain"):
-		return actionrec.CheckEvidencePath(o.explain)
+		return media.SheetFile.Check(o.explain)
 	case c.IsSet("annotate"):
-		return actionrec.CheckAnnotatedPath(o.annotate, clips[0])
+		return timeline.CheckAnnotatedPath(o.annotate, clips[0])
 	}
 	return nil
 }
@@ -159,12 +162,12 @@ func (o *classifyOptions) print(out io.Writer, clip actionrec.Clip, r actionrec.
 	var text strings.Builder
 	fmt.Fprintf(&text, "%s: %s\n", plain(clip.Path+clip.Stretch()), plain(r.Label))
 	switch {
-	case r.Doubt == actionrec.Still:
+	case r.Doubt == learn.Still:
 		text.WriteString("  The video is blank or frozen. Check that it plays, or add --no-reject for the nearest action.\n")
-	case r.Doubt == actionrec.Unfamiliar && o.labels.given:
+	case r.Doubt == learn.Unfamiliar && o.labels.given:
 		text.WriteString("  Another action fits it far better than any of the labels. Try other words, or\n")
 		text.WriteString("  --vocabulary kinetics400, or add --no-reject for the nearest label.\n")
-	case r.Doubt == actionrec.Unfamiliar:
+	case r.Doubt == learn.Unfamiliar:
 		fmt.Fprintf(&text, "  It looks like none of this model's %d actions. Name your own with --labels \"juggling,walking a dog\",\n", classes)
 		text.WriteString("  try --vocabulary kinetics400, teach it with `actionrec train DIR -o my.model`, or add --no-reject.\n")
 	default:

@@ -3,6 +3,8 @@ package main
 import (
 	"cmp"
 
+	"actionrec/internal/engine"
+
 	"github.com/urfave/cli/v2"
 
 	"actionrec"
@@ -12,13 +14,13 @@ import (
 func deviceFlags(options *actionrec.Options) []cli.Flag {
 	flag := func(name, help string) cli.Flag {
 		return &cli.StringFlag{Category: "devices", Name: name, Usage: help, DefaultText: "cpu", Action: func(c *cli.Context, value string) error {
-			device := actionrec.Device(value)
-			if device != actionrec.CPU && device != actionrec.CUDA {
-				return usage(c, "no device %q: choose cpu or cuda", value)
+			device := engine.Device(value)
+			if err := device.Validate(); err != nil {
+				return usage(c, "%v", err)
 			}
 			chooseDevices(c, options)
 			err := options.CheckDevices()
-			if err == nil && name == "device" && options.CNNDevice == actionrec.CUDA && device == actionrec.CUDA && options.FlowDevice == "" {
+			if err == nil && name == "device" && options.CNNDevice == engine.CUDA && device == engine.CUDA && options.FlowDevice == "" {
 				note("Flow stays on the CPU: only the networks run on a GPU.")
 			}
 			return err
@@ -33,12 +35,12 @@ func deviceFlags(options *actionrec.Options) []cli.Flag {
 
 // chooseDevices takes --device to mean the networks or, for the command that runs none, flow.
 func chooseDevices(c *cli.Context, options *actionrec.Options) {
-	either := func(flag string) actionrec.Device {
-		return actionrec.Device(cmp.Or(c.String(flag), c.String("device")))
+	either := func(flag string) engine.Device {
+		return engine.Device(cmp.Or(c.String(flag), c.String("device")))
 	}
 	if c.Command.Name == "flow" {
 		options.FlowDevice = either("flow-device")
 	} else {
-		options.FlowDevice, options.CNNDevice = actionrec.Device(c.String("flow-device")), either("cnn-device")
+		options.FlowDevice, options.CNNDevice = engine.Device(c.String("flow-device")), either("cnn-device")
 	}
 }

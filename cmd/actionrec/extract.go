@@ -31,6 +31,7 @@ The recipe is the model's, unless a recipe flag other than --samples is given. R
 			modelFlag(&o.model, "take the recipe, centring and negative bag from `FILE`"),
 			&cli.Float64Flag{Name: "per-second", Usage: "take `N` samples a second, in place of --samples", DefaultText: "off", Destination: &o.job.Rate},
 			&cli.BoolFlag{Name: "every-frame", Usage: "take every frame, in place of --samples", Destination: &o.job.EveryFrame},
+			&cli.BoolFlag{Name: "key-frames", Usage: "move each sample of a long video to the nearest key frame, which is quicker", Destination: &o.job.NearKeyFrames},
 		}, recipeFlags(&o.choices), o.flags(), temporalFlags(&o.server, "hand the work to the pool of")),
 		Action: func(c *cli.Context) error {
 			if countSet(c, "samples", "per-second", "every-frame") > 1 || (c.IsSet("per-second") && !(o.job.Rate > 0)) {
@@ -44,15 +45,22 @@ The recipe is the model's, unless a recipe flag other than --samples is given. R
 			case !pooled && c.IsSet("queue"):
 				return usage(c, "--queue goes with --temporal")
 			}
-			if err := o.plan(c); err != nil {
-				return err
+			if c.IsSet("key-frames") && countSet(c, "per-second", "every-frame") > 0 {
+				return usage(c, "--key-frames moves a fixed number of samples, and does not go with --per-second or --every-frame")
 			}
-			if c.IsSet("temporal") {
-				return o.run(c, o.submit(c.Context))
-			}
-			return o.run(c, o.here(func(clips []actionrec.Clip, options actionrec.BulkOptions) (actionrec.Summary, error) {
+			write := o.here(func(clips []actionrec.Clip, options actionrec.BulkOptions) (actionrec.Summary, error) {
 				return actionrec.ExtractTo(c.Context, o.out, o.job, clips, options)
-			}))
+			})
+			if c.IsSet("temporal") {
+				write = o.submit(c.Context)
+			}
+			// The model loads only once the arguments and the inputs have passed.
+			return o.run(c, func(clips []actionrec.Clip, tell func(int)) (actionrec.Summary, []error, error) {
+				if err := o.plan(c); err != nil {
+					return actionrec.Summary{}, nil, err
+				}
+				return write(clips, tell)
+			})
 		},
 	}
 }

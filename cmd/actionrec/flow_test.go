@@ -90,7 +90,7 @@ func TestFlowSharesAFolderWithFramesAndHarmsNothing(t *testing.T) {
 
 	must(0, os.MkdirAll("theirs/x", 0o777))
 	put("theirs/x/img_00003.jpg", []byte("not ours"))
-	if _, errOut := command(t, 3, "flow", "in/a/x.mp4", "-o", "theirs", "-s", "0"); len(results("theirs")) != 1 || !strings.Contains(errOut, "--force") {
+	if _, errOut := command(t, 3, "flow", "in/a/x.mp4", "-o", "theirs", "-s", "0"); len(results("theirs")) != 1 || !strings.Contains(errOut, "did not write it") {
 		t.Error(errOut)
 	}
 

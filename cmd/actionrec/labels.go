@@ -10,14 +10,15 @@ import (
 
 	"actionrec"
 	"actionrec/internal/dataset"
+	"actionrec/internal/zeroshot"
 )
 
 // labelFlags ask for the user's own words to be ranked, in place of a model's classes.
 type labelFlags struct {
 	actionrec.LabelOptions
-	lists            cli.StringSlice
-	file, vocabulary string
-	given            bool
+	lists          cli.StringSlice
+	file, labelSet string
+	given          bool
 }
 
 const kinetics400 = "kinetics400"
@@ -27,7 +28,7 @@ func (l *labelFlags) flags() []cli.Flag {
 	return []cli.Flag{
 		&cli.StringSliceFlag{Category: category, Name: "labels", Usage: "rank these English `WORDS`, with commas or semicolons between", Destination: &l.lists},
 		&cli.StringFlag{Category: category, Name: "labels-file", Usage: "rank the labels in `FILE`: one a line, a CSV column or a JSON list", Destination: &l.file},
-		&cli.StringFlag{Category: category, Name: "vocabulary", Usage: "rank the classes of `NAME`: " + kinetics400, Destination: &l.vocabulary},
+		&cli.StringFlag{Category: category, Name: "vocabulary", Usage: "rank the classes of `NAME`: " + kinetics400, Destination: &l.labelSet},
 		&cli.BoolFlag{Category: category, Name: "float", Usage: "run the network in float, not 8 bits", Destination: &l.Float},
 		&cli.BoolFlag{Category: category, Name: "prompts", Usage: "adapt the labels to each video, as the published model does", Destination: &l.Prompts},
 	}
@@ -46,14 +47,14 @@ func (l *labelFlags) read(c *cli.Context) (labels []string, err error) {
 	switch l.given = true; {
 	case c.IsSet("labels-file"):
 		if labels, err = dataset.ReadLabels(l.file); err == nil {
-			err = actionrec.CheckLabels(labels)
+			err = zeroshot.CheckLabels(labels)
 		}
 		if err != nil {
 			return nil, fmt.Errorf("%s: %w", l.file, err)
 		}
 		return labels, nil
-	case c.IsSet("vocabulary") && !strings.EqualFold(strings.ReplaceAll(l.vocabulary, "-", ""), kinetics400):
-		return nil, usage(c, "no vocabulary %q: the only one is %s", l.vocabulary, kinetics400)
+	case c.IsSet("vocabulary") && !strings.EqualFold(strings.ReplaceAll(l.labelSet, "-", ""), kinetics400):
+		return nil, usage(c, "no vocabulary %q: the only one is %s", l.labelSet, kinetics400)
 	case c.IsSet("vocabulary"):
 		return actionrec.Kinetics400(), nil
 	}
@@ -67,7 +68,7 @@ func (l *labelFlags) read(c *cli.Context) (labels []string, err error) {
 		}
 		labels = append(labels, some...)
 	}
-	if err := actionrec.CheckLabels(labels); err != nil {
+	if err := zeroshot.CheckLabels(labels); err != nil {
 		return nil, usage(c, "--labels: %v", err)
 	}
 	return labels, nil

@@ -34,6 +34,7 @@ func (o *learningOptions) trainingFlags() []cli.Flag {
 	return slices.Concat([]cli.Flag{
 		&cli.BoolFlag{Name: "augment", Usage: "add mirrored clips; not for classes that differ by left and right", Destination: &o.Augment},
 		&cli.BoolFlag{Category: "pooling", Name: "noise-negatives", Usage: "make the negative bag of white-noise frames and flow", Destination: &o.NoiseNegatives},
+		&cli.BoolFlag{Category: "recipe", Name: "exact-samples", Usage: "never move a long video's samples to key frames, though that is quicker", Destination: &o.choices.ExactSamples},
 		&cli.BoolFlag{Category: "recipe", Name: "learn-vocabulary", Usage: "learn the motion streams' vocabularies from the training clips", Destination: &o.choices.LearnVocabulary},
 	}, recipeFlags(&o.choices), poolingFlags(&o.choices), classifierFlags(&o.choices.Classifier))
 }
@@ -46,6 +47,9 @@ func (o *learningOptions) start() (stop func(), err error) {
 		return nil, err
 	}
 	if o.Features == "" {
+		if o.FeatureLimit, err = env.FeatureLimit(); err != nil {
+			return nil, err
+		}
 		if o.Features, err = env.Features(); err != nil {
 			note("Features will not be kept: %v", err)
 		}

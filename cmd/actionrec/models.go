@@ -11,6 +11,7 @@ import (
 	"github.com/urfave/cli/v2"
 
 	"actionrec"
+	"actionrec/internal/engine"
 	"actionrec/models"
 )
 
@@ -89,7 +90,7 @@ func pullNetworks(ctx context.Context, store models.Store, names []string) error
 }
 
 func importCommand(store *models.Store) *cli.Command {
-	var spec actionrec.Import
+	var spec engine.Import
 	numbers := func(name, help, fallback string, dst *[]float32) cli.Flag {
 		return &cli.StringFlag{Name: name, Usage: help, DefaultText: fallback, Action: func(c *cli.Context, list string) error {
 			for field := range strings.SplitSeq(list, ",") {
@@ -122,7 +123,7 @@ Each channel's values, from 0 to 255, become (value - mean) / std.`,
 				return usage(c, "give a name for the network, and its file")
 			}
 			spec.Name, spec.Path, spec.Layers = c.Args().Get(0), c.Args().Get(1), c.StringSlice("layer")
-			n, err := actionrec.ImportNetwork(spec, *store)
+			n, err := engine.ImportNetwork(spec, *store)
 			if err != nil {
 				return err
 			}

@@ -10,6 +10,7 @@ import (
 	"actionrec"
 	"actionrec/classify"
 	"actionrec/pooling"
+	"actionrec/recipe"
 )
 
 // networkFlags are the recipe flags that change a stream's features.
@@ -19,11 +20,11 @@ var networkFlags = []string{"frames", "flow", "motion", "float", "centre-crop", 
 func recipeFlags(c *actionrec.Choices) []cli.Flag {
 	const category = "recipe"
 	return []cli.Flag{
-		&cli.StringFlag{Category: category, Name: "preset", Usage: "start from the choices called `NAME`: " + strings.Join(actionrec.Presets(), ", "), Destination: &c.Preset},
-		&cli.StringFlag{Category: category, Name: "frames", DefaultText: actionrec.DefaultFrames, Usage: "`NETWORK[:LAYER,...]` for frames, or none", Destination: &c.Frames},
-		&cli.StringFlag{Category: category, Name: "flow", DefaultText: actionrec.DefaultFlow, Usage: "`NETWORK[:LAYER,...]` for flow, or none", Destination: &c.Flow},
+		&cli.StringFlag{Category: category, Name: "preset", Usage: "start from the choices called `NAME`: " + strings.Join(recipe.Presets(), ", "), Destination: &c.Preset},
+		&cli.StringFlag{Category: category, Name: "frames", DefaultText: recipe.DefaultFrames, Usage: "`NETWORK[:LAYER,...]` for frames, or none", Destination: &c.Frames},
+		&cli.StringFlag{Category: category, Name: "flow", DefaultText: recipe.DefaultFlow, Usage: "`NETWORK[:LAYER,...]` for flow, or none", Destination: &c.Flow},
 		&cli.StringFlag{Category: category, Name: "motion", DefaultText: "histograms, and none with --flow none", Usage: "`STREAM,...`: histograms, trajectories, trajectory-words, or none", Destination: &c.Motion},
-		&cli.IntFlag{Category: category, Name: "samples", DefaultText: fmt.Sprint(actionrec.DefaultSamples), Usage: "take `N` samples of each video", Destination: &c.Samples, Action: atLeastOne("samples")},
+		&cli.IntFlag{Category: category, Name: "samples", DefaultText: fmt.Sprint(recipe.DefaultSamples), Usage: "take `N` samples of each video", Destination: &c.Samples, Action: atLeastOne("samples")},
 		&cli.BoolFlag{Category: category, Name: "float", Usage: "run the networks in float, not 8 bits", Destination: &c.Float},
 		&cli.BoolFlag{Category: category, Name: "centre-crop", Aliases: []string{"center-crop"}, Usage: "show the networks the centre 224 px of a shorter side of 256", Destination: &c.CentreCrop},
 		&cli.StringFlag{Category: category, Name: "flow-preset", Usage: "TV-L1 `PRESET`: fast or opencv", DefaultText: "fast, and opencv for an imported network", Destination: &c.FlowPreset},
@@ -35,7 +36,7 @@ func poolingFlags(c *actionrec.Choices) []cli.Flag {
 	const category = "pooling"
 	return []cli.Flag{
 		&cli.StringFlag{
-			Category: category, Name: "pooling", DefaultText: string(actionrec.DefaultPooling) + "; for .npy files svmp, or none for single vectors", Destination: (*string)(&c.Pooling),
+			Category: category, Name: "pooling", DefaultText: string(recipe.DefaultPooling) + "; for .npy files svmp, or none for single vectors", Destination: (*string)(&c.Pooling),
 			Usage: "`METHOD`: svmp, nsvmp, mean, max or rank, or several joined by +; or scores, score-fusion or none",
 		},
 		&cli.Float64Flag{Category: category, Name: "pooling-c", DefaultText: fmt.Sprint(pooling.Default().C), Usage: "SVM pooling's `C`, or with --eta the most it grows to", Destination: &c.PoolingC, Action: aboveZero("pooling-c")},
@@ -93,8 +94,8 @@ func refuseIdleFlags(c *cli.Context, r actionrec.Recipe) error {
 		met          bool
 	}{
 		{"pooling-c eta", "pooling by svmp or nsvmp", method.Has(pooling.SVMP) || method.Has(pooling.NSVMP)},
-		{"negatives noise-negatives negative-samples", "features that are pooled", r.HasNegatives()},
-		{"learn-vocabulary", "a motion stream", slices.ContainsFunc(r.Streams, func(s actionrec.Stream) bool { return s.Vocabulary != nil })},
+		{"negatives noise-negatives negative-samples", "features that are pooled", r.AnyNegatives()},
+		{"learn-vocabulary", "a motion stream", slices.ContainsFunc(r.Streams, func(s recipe.Stream) bool { return s.Vocabulary != nil })},
 		{"graph lambda mu neighbours", "a classifier after the pooling, which scores does not have", method != pooling.Scores},
 		{"lambda", "a graph", graph != classify.NoGraph},
 		{"mu", "a graph with a penalty: lda, lfda or mda", graph == classify.LDA || graph == classify.LFDA || graph == classify.MDA},

@@ -11,6 +11,7 @@ import (
 
 	"actionrec"
 	"actionrec/internal/dataset"
+	"actionrec/learn"
 )
 
 type trainOptions struct {
@@ -44,7 +45,7 @@ func (o *trainOptions) run(c *cli.Context) error {
 	if err != nil {
 		return err
 	}
-	if err := actionrec.File.Check(o.output); err != nil {
+	if err := learn.ModelFile.Check(o.output); err != nil {
 		return err
 	}
 	recipe, err := o.recipe(c, clips)
@@ -74,6 +75,7 @@ func printReport(model *actionrec.Model, r actionrec.Report) {
 	if v, p := r.Validation, r.Validation.Predictions; len(p) > 0 {
 		fmt.Printf("Cross-validated accuracy: %.1f%% (%d of %d clips; %d folds of %d groups)\n", 100*p.Accuracy(), p.Within(1), len(p), v.Folds, v.Groups)
 	}
+	printClasses(model.Classes(), r)
 	if untested := r.Clips - len(r.Validation.Predictions); untested > 0 {
 		fmt.Printf(untestedNote, untested)
 	}
@@ -91,7 +93,7 @@ func printReport(model *actionrec.Model, r actionrec.Report) {
 	if r.Unsettled {
 		fmt.Println("The classifier's solver stopped before it converged; a smaller --classifier-c is easier to solve.")
 	}
-	if r.Rejections == nil && !model.Recipe().HasNegatives() {
+	if r.Rejections == nil && !model.Recipe().AnyNegatives() {
 		fmt.Println(`"unknown": too few classes or clips for a threshold, so only for blank or frozen videos`)
 	} else if r.Rejections == nil {
 		fmt.Println(`"unknown": too few classes or clips for a threshold, so only for videos more like the negative bag than any class`)
@@ -99,5 +101,25 @@ func printReport(model *actionrec.Model, r actionrec.Report) {
 		fmt.Printf("\"unknown\": for %.1f%% of right answers\n", 100*r.Rejections.Right)
 	} else {
 		fmt.Printf("\"unknown\": for %.1f%% of right answers, and %.1f%% of clips whose class was held out\n", 100*r.Rejections.Right, 100*r.Rejections.Unseen)
+	}
+}
+
+// printClasses shows a small class that is never right, which the overall accuracy would hide.
+func printClasses(classes []string, r actionrec.Report) {
+	tested := map[string]actionrec.Predictions{}
+	for _, p := range r.Validation.Predictions {
+		tested[p.Label] = append(tested[p.Label], p)
+	}
+	fmt.Println("  Clips  Accuracy  Class")
+	mean := 0.0
+	for _, class := range classes {
+		accuracy := "untested"
+		if p := tested[class]; p != nil {
+			accuracy, mean = fmt.Sprintf("%.1f%%", 100*p.Accuracy()), mean+100*p.Accuracy()/float64(len(tested))
+		}
+		fmt.Printf("%7d  %8s  %s\n", r.ClipsByClass[class], accuracy, plain(class))
+	}
+	if len(tested) > 0 {
+		fmt.Printf("Mean class accuracy: %.1f%%\n", mean)
 	}
 }

@@ -10,8 +10,11 @@ import (
 	"strings"
 
 	"actionrec"
+	"actionrec/internal/engine"
 	"actionrec/internal/report"
+	"actionrec/learn"
 	"actionrec/pooling"
+	"actionrec/recipe"
 	"actionrec/video"
 )
 
@@ -45,20 +48,26 @@ type Score struct {
 // A run holds the first error of its experiments, and does nothing after it.
 type run struct {
 	Study
-	ctx context.Context
-	err error
+	ctx    context.Context
+	budget learn.Budget
+	err    error
 }
 
 // A bench is the features of some streams, to try recipes on.
 type bench struct {
 	*run
 	recipe actionrec.Recipe
-	set    *actionrec.TrainingSet
+	set    *learn.TrainingSet
 }
 
 // Run extracts the features that are not yet stored, and makes every comparison.
 func Run(ctx context.Context, study Study) (Report, error) {
-	r := &run{Study: study, ctx: ctx}
+	e, err := engine.New(study.Options)
+	if err != nil {
+		return Report{}, err
+	}
+	r := &run{Study: study, ctx: ctx, budget: e.Lend}
+	r.AsPublished = len(r.Splits) > 0 && r.Splits[0].Official
 	r.AnyFeatures, r.err = true, r.checkSplits()
 	// What may well fail comes before the long work.
 	resnet, padding := r.recipe(r.ResNet, "trajectories,trajectory-words"), r.readPadding()
@@ -112,7 +121,7 @@ func (r *run) checkSplits() error {
 		}
 	}
 	if r.Splits == nil {
-		for i, split := range actionrec.Folds(r.Clips) {
+		for i, split := range learn.Folds(r.Clips) {
 			r.Splits = append(r.Splits, Split{fmt.Sprint("fold ", i+1), split})
 		}
 	}
@@ -140,7 +149,7 @@ func (r *run) extract(recipe actionrec.Recipe, clips []actionrec.Clip) *bench {
 	if r.err != nil {
 		return nil
 	}
-	set, err := actionrec.NewTrainingSetOf(r.ctx, recipe, clips, r.TrainOptions)
+	set, _, err := actionrec.NewTrainingSet(r.ctx, recipe, clips, r.TrainOptions)
 	r.failed(err)
 	return &bench{r, recipe, set}
 }
@@ -157,15 +166,15 @@ func fewOfEachGroup(clips []actionrec.Clip, most int) (few []actionrec.Clip) {
 }
 
 // streams returns the bench's recipe, with only the streams that keep accepts.
-func (b *bench) streams(keep func(actionrec.Stream) bool) actionrec.Recipe {
-	recipe := b.recipe
-	recipe.Streams = slices.DeleteFunc(slices.Clone(recipe.Streams), func(s actionrec.Stream) bool { return !keep(s) })
-	return recipe
+func (b *bench) streams(keep func(recipe.Stream) bool) actionrec.Recipe {
+	fewer := b.recipe
+	fewer.Streams = slices.DeleteFunc(slices.Clone(fewer.Streams), func(s recipe.Stream) bool { return !keep(s) })
+	return fewer
 }
 
 // layers returns the recipe that reads some layers, in both frames and flow, and pools them by a method.
 func (b *bench) layers(method pooling.Method, layers ...string) actionrec.Recipe {
-	recipe := b.streams(func(s actionrec.Stream) bool { return slices.Contains(layers, s.Layer) })
+	recipe := b.streams(func(s recipe.Stream) bool { return slices.Contains(layers, s.Layer) })
 	recipe.Pooling.Method = method
 	return recipe
 }
@@ -180,7 +189,7 @@ func (b *bench) main(method pooling.Method) actionrec.Recipe {
 func (b *bench) score(recipe actionrec.Recipe) *Score { return b.scoreOn(b.set, recipe, "", "") }
 
 // scoreOn trains on one version of the clips, and tests on another. A set with only one version calls it "".
-func (r *run) scoreOn(set *actionrec.TrainingSet, recipe actionrec.Recipe, trained, tested version) *Score {
+func (r *run) scoreOn(set *learn.TrainingSet, recipe actionrec.Recipe, trained, tested version) *Score {
 	if r.err != nil {
 		return nil
 	}

@@ -7,6 +7,7 @@ import (
 	"actionrec"
 	"actionrec/internal/report"
 	"actionrec/internal/vec"
+	"actionrec/learn"
 	"actionrec/motion"
 	"actionrec/pooling"
 )
@@ -36,7 +37,7 @@ type Point struct {
 
 const accuracy = "Top-1 accuracy"
 
-func (b *bench) sweep(name string, set *actionrec.TrainingSet, xs []float64, vary func(*actionrec.Recipe, float64)) Series {
+func (b *bench) sweep(name string, set *learn.TrainingSet, xs []float64, vary func(*actionrec.Recipe, float64)) Series {
 	series := Series{Name: name}
 	for _, x := range xs {
 		recipe := b.main(pooling.SVMP)
@@ -58,7 +59,7 @@ func (r *run) withExtractor(recipe actionrec.Recipe, work func(*actionrec.Extrac
 }
 
 func (b *bench) accuracyFigures() []Figure {
-	var noise actionrec.NegativeBag
+	var noise learn.NegativeBag
 	b.withExtractor(b.recipe, func(e *actionrec.Extractor) (err error) {
 		noise, err = e.NoiseNegatives(b.ctx)
 		return err

@@ -8,6 +8,7 @@ import (
 
 	"actionrec"
 	"actionrec/internal/vec"
+	"actionrec/learn"
 	"actionrec/pooling"
 )
 
@@ -23,7 +24,7 @@ const (
 // padding is unrelated video, through the default networks.
 type padding struct {
 	recipe    actionrec.Recipe
-	negatives actionrec.NegativeBag
+	negatives learn.NegativeBag
 	videos    []*actionrec.Features
 }
 
@@ -108,7 +109,7 @@ func (r *run) paddedTable(p padding) *Table {
 	for _, row := range rows {
 		t.add(row.name, nil)
 	}
-	column := func(set *actionrec.TrainingSet, trained, tested version) {
+	column := func(set *learn.TrainingSet, trained, tested version) {
 		for i, row := range rows {
 			recipe.Pooling = row.pooling
 			t.Rows[i].Scores = append(t.Rows[i].Scores, r.scoreOn(set, recipe, trained, tested))
@@ -116,7 +117,7 @@ func (r *run) paddedTable(p padding) *Table {
 	}
 	random, halves := rand.New(rand.NewPCG(0, 0)), alternate(padding)
 	for _, share := range append([]float64{0}, shares...) {
-		set := actionrec.NewTrainingSet(recipe, p.negatives, r.Threads)
+		set := learn.NewTrainingSet(recipe, p.negatives, r.budget)
 		for i, clip := range clips {
 			clip.Name = string(trimmed)
 			set.Add(clip, features[i], false)

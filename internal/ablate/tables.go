@@ -7,6 +7,7 @@ import (
 	"actionrec"
 	"actionrec/classify"
 	"actionrec/pooling"
+	"actionrec/recipe"
 )
 
 // A Table has a row for each method.
@@ -122,7 +123,7 @@ func poolingTable(b *bench) *Table {
 }
 
 func (b *bench) motion(name string) actionrec.Recipe {
-	return b.streams(func(s actionrec.Stream) bool { return s.FileStem() == "motion."+name })
+	return b.streams(func(s recipe.Stream) bool { return s.FileStem() == "motion."+name })
 }
 
 func trajectoriesTable(b *bench) *Table {

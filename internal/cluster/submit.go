@@ -20,6 +20,7 @@ import (
 
 	"actionrec"
 	"actionrec/internal/atomicfile"
+	"actionrec/internal/bulk"
 )
 
 // A Run is a job that the pool works on, whether or not anyone watches.
@@ -38,7 +39,7 @@ func (s Server) Submit(ctx context.Context, out string, job actionrec.ExtractJob
 	if r.client, err = s.dial(ctx); err != nil {
 		return nil, err
 	}
-	if r.ticket, err = s.prepare(out, job, clips, options); err == nil {
+	if r.ticket, err = s.prepare(ctx, out, job, clips, options); err == nil {
 		r.ID = "extract-" + r.ticket.Job
 		err = r.start(ctx, s.Queue)
 	}
@@ -50,8 +51,8 @@ func (s Server) Submit(ctx context.Context, out string, job actionrec.ExtractJob
 }
 
 // prepare leaves the settings and the job in the output folder.
-func (s Server) prepare(out string, job actionrec.ExtractJob, clips []actionrec.Clip, options actionrec.BulkOptions) (t ticket, err error) {
-	folder, err := actionrec.OpenFeatureFolder(out, job, options)
+func (s Server) prepare(ctx context.Context, out string, job actionrec.ExtractJob, clips []actionrec.Clip, options actionrec.BulkOptions) (t ticket, err error) {
+	folder, err := bulk.OpenFeatureFolder(ctx, out, job, clips, options)
 	if err != nil {
 		return t, err
 	}

@@ -20,6 +20,7 @@ import (
 
 	"actionrec"
 	"actionrec/internal/atomicfile"
+	"actionrec/internal/bulk"
 	"actionrec/internal/inflight"
 	"actionrec/internal/store"
 	"actionrec/internal/vec"
@@ -69,7 +70,7 @@ type extractor struct {
 }
 
 type openJob struct {
-	*actionrec.FeatureFolder
+	*bulk.FeatureFolder
 	archive *zip.ReadCloser
 }
 
@@ -122,7 +123,7 @@ func (e *extractor) open(ctx context.Context, t ticket) (_ *openJob, err error) 
 	settings, err := readEntry[actionrec.ExtractJob](job.archive, recipe)
 	if err == nil {
 		// The submitter left its settings in the folder, which refuses any that differ.
-		job.FeatureFolder, err = actionrec.OpenFeatureFolder(out, settings, actionrec.BulkOptions{Options: e.options})
+		job.FeatureFolder, err = bulk.OpenFeatureFolder(ctx, out, settings, nil, actionrec.BulkOptions{Options: e.options})
 	}
 	if err == nil {
 		err = job.Load(ctx)

@@ -14,7 +14,7 @@ import (
 	"actionrec/internal/atomicfile"
 )
 
-// A Cache is a folder that several processes may share. Keeping is only a saving, so nothing here fails.
+// A Cache is a folder that several processes may share. Keeping is only a saving, so nothing here fails. A nil one keeps nothing.
 type Cache struct {
 	Dir   string
 	Limit int64 // in bytes, for all that is below Dir. Zero means none.
@@ -27,6 +27,9 @@ func (c *Cache) path(key string) string { return filepath.Join(c.Dir, key[:2], k
 
 // Get returns nil for a value that is absent or damaged. A key is a digest in hex.
 func (c *Cache) Get(key string) []byte {
+	if c == nil {
+		return nil
+	}
 	data, err := os.ReadFile(c.path(key))
 	end := len(data) - crc32.Size
 	if err != nil || end < 1 || crc32.ChecksumIEEE(data[:end]) != binary.LittleEndian.Uint32(data[end:]) {
@@ -39,7 +42,7 @@ func (c *Cache) Get(key string) []byte {
 // Put keeps a value, unless the folder is read-only or full.
 func (c *Cache) Put(key string, value []byte) {
 	data := binary.LittleEndian.AppendUint32(slices.Clip(value), crc32.ChecksumIEEE(value))
-	if os.MkdirAll(filepath.Dir(c.path(key)), 0o777) != nil || atomicfile.WriteBytes(c.path(key), data) != nil || c.Limit == 0 {
+	if c == nil || os.MkdirAll(filepath.Dir(c.path(key)), 0o777) != nil || atomicfile.WriteBytes(c.path(key), data) != nil || c.Limit == 0 {
 		return
 	}
 	c.lock.Lock()

@@ -8,11 +8,13 @@ import (
 	"os/user"
 	"path/filepath"
 	"slices"
+	"strconv"
 	"strings"
 )
 
 // Help describes the variables.
 const Help = `ACTIONREC_CACHE   folder for downloads, built graphs and features (default ~/.cache/actionrec)
+ACTIONREC_KEEP_GB gigabytes of features that the cache keeps (default 20)
 ACTIONREC_MODELS  folder for network weights (default: models, in the cache)
 ACTIONREC_TOKEN   the secret that serve asks its clients for
 HF_ENDPOINT       mirror to download weights from (default https://huggingface.co)
@@ -51,6 +53,16 @@ func Features() (string, error) {
 		return "", err
 	}
 	return dir, os.MkdirAll(dir, 0o700)
+}
+
+// FeatureLimit returns how many bytes the folder of [Features] may hold. The default suits the most clips that training takes.
+func FeatureLimit() (int64, error) {
+	text := cmp.Or(strings.TrimSpace(os.Getenv("ACTIONREC_KEEP_GB")), "20")
+	gigabytes, err := strconv.ParseFloat(text, 64)
+	if err != nil || !(gigabytes >= 0 && gigabytes < 1e9) {
+		return 0, fmt.Errorf("ACTIONREC_KEEP_GB is %q, and must be a number of gigabytes, such as 20 or 0.5", text)
+	}
+	return max(int64(gigabytes*1e9), 1), nil
 }
 
 // Models returns the folder that the user chose for weights, if any.

@@ -3,6 +3,7 @@ package npy
 
 import (
 	"bufio"
+	"bytes"
 	"cmp"
 	"encoding/binary"
 	"errors"
@@ -88,6 +89,40 @@ func SavedValues[T float32 | float64](path string) ([]T, error) {
 	values := make([]T, len(data)/binary.Size(T(0)))
 	_, err = binary.Decode(data, binary.LittleEndian, values)
 	return values, err
+}
+
+// LooksWhole reports whether an array that this package wrote shows none of the usual
+// damage: a lost header, a value that is not finite, or a disk block of zeros.
+func LooksWhole(path string) bool {
+	file, err := os.Open(path)
+	if err != nil {
+		return false
+	}
+	defer file.Close()
+	in, block := bufio.NewReaderSize(file, 1<<16), make([]byte, 4096)
+	header, _ := in.Peek(headerSize)
+	width, exponent := 4, uint32(0x7f800000)
+	if bytes.Contains(header, []byte("'<f8'")) {
+		width, exponent = 8, 0x7ff00000
+	}
+	if len(header) < headerSize || !bytes.HasPrefix(header, []byte("\x93NUMPY")) {
+		return false
+	}
+	for start := headerSize; ; start = 0 {
+		n, err := io.ReadFull(in, block)
+		values := block[start:n]
+		for i := width; i <= len(values); i += width {
+			if binary.LittleEndian.Uint32(values[i-4:])&exponent == exponent {
+				return false
+			}
+		}
+		// A short last block may well hold only zeros.
+		if len(bytes.TrimLeft(values, "\x00")) == 0 && (start > 0 || n > 256) {
+			return false
+		} else if err != nil {
+			return errors.Is(err, io.EOF) || errors.Is(err, io.ErrUnexpectedEOF)
+		}
+	}
 }
 
 // MaxBytes is the largest file that [ReadBag] takes: an hour of 4,096 features at 30 a second.

@@ -11,11 +11,13 @@ import (
 	"strings"
 	"testing"
 
+	"actionrec/learn"
+
 	"actionrec"
 )
 
-func prediction(path, group, label, best string, rank int) actionrec.Prediction {
-	return actionrec.Prediction{Clip: actionrec.Clip{Path: path, Label: label, Group: group}, Best: actionrec.Guess{Label: best, Probability: 0.5}, Rank: rank}
+func prediction(path, group, label, best string, rank int) learn.Prediction {
+	return learn.Prediction{Clip: actionrec.Clip{Path: path, Label: label, Group: group}, Best: actionrec.Guess{Label: best, Probability: 0.5}, Rank: rank}
 }
 
 func TestFiguresAndFiles(t *testing.T) {

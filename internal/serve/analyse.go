@@ -8,6 +8,8 @@ import (
 	"actionrec"
 	"actionrec/internal/answer"
 	"actionrec/internal/media"
+	"actionrec/internal/stream"
+	"actionrec/learn"
 )
 
 // A message is one line that the page is sent. Each kind sets its own few fields.
@@ -17,7 +19,7 @@ type message struct {
 	End      float64             `json:"end,omitempty"`
 	Score    float64             `json:"score"`
 	Label    string              `json:"label,omitempty"`
-	Doubt    actionrec.Doubt     `json:"doubt,omitempty"`
+	Doubt    learn.Doubt         `json:"doubt,omitempty"`
 	Top      []actionrec.Guess   `json:"top,omitempty"`
 	Frame    []byte              `json:"frame,omitempty"` // a JPEG
 	Flow     []byte              `json:"flow,omitempty"`
@@ -33,7 +35,7 @@ func (s *Server) messageOf(kind string, r actionrec.Result) message {
 	return message{Kind: kind, Label: r.Label, Doubt: r.Doubt, Top: r.Top}
 }
 
-func (m message) with(g actionrec.Glimpse) (_ message, err error) {
+func (m message) with(g stream.Preview) (_ message, err error) {
 	if g.Frame != nil {
 		m.Frame, err = media.JPEG(g.Frame)
 	}
@@ -46,14 +48,14 @@ func (m message) with(g actionrec.Glimpse) (_ message, err error) {
 // mostPictures bounds what the page holds of a long video.
 const mostPictures = 1500
 
-// analyse sends the answer, its evidence, each moment and the segments, as lines, each as soon as it is known.
+// analyse sends each moment as soon as it is known, and then the answer, its evidence and the segments, as lines.
 func (s *Server) analyse(w http.ResponseWriter, r *http.Request) error {
 	chosen, err := s.choose(r)
 	if err != nil {
 		return err
 	}
 	control, begun := http.NewResponseController(w), false
-	send := func(m message, g actionrec.Glimpse) error {
+	send := func(m message, g stream.Preview) error {
 		m, err := m.with(g)
 		if err != nil {
 			return err
@@ -63,36 +65,29 @@ func (s *Server) analyse(w http.ResponseWriter, r *http.Request) error {
 		return cmp.Or(control.SetWriteDeadline(time.Now().Add(patience)), answer.WriteLine(w, m), control.Flush(), control.SetWriteDeadline(time.Time{}))
 	}
 	err = s.withVideo(r, func(video upload) error {
-		clip := actionrec.Clip{Path: video.path()}
-		result, evidence, err := chosen.Explain(r.Context(), clip)
-		if err != nil {
-			return err
-		}
-		err = send(s.messageOf("answer", result), actionrec.Glimpse{})
-		for _, e := range evidence {
-			if err == nil && e.Frame != nil {
-				err = send(message{Kind: "evidence", Time: e.Time, Score: e.Score}, e.Glimpse)
-			}
-		}
-		if err != nil {
-			return err
-		}
 		due := 0.0
-		segments, err := chosen.Timeline(r.Context(), clip, actionrec.SlideOptions{NoReject: s.NoReject, Pictures: true, Tell: func(u actionrec.Update) error {
+		options := actionrec.SlideOptions{NoReject: s.NoReject, Pictures: true, Tell: func(u actionrec.Update) error {
 			m := s.messageOf("moment", u.Result)
 			if m.Time, m.End = u.Time, u.End; u.Time < due {
-				return send(m, actionrec.Glimpse{})
+				return send(m, stream.Preview{})
 			}
 			due = u.Time + u.End/mostPictures
-			return send(m, u.Glimpse)
-		}})
+			return send(m, u.Preview)
+		}}
+		result, evidence, segments, err := chosen.Analyse(r.Context(), actionrec.Clip{Path: video.path()}, options)
 		if err != nil {
 			return err
 		}
-		return send(message{Kind: "segments", Segments: segments}, actionrec.Glimpse{})
+		err = send(s.messageOf("answer", result), stream.Preview{})
+		for _, e := range evidence {
+			if err == nil && e.Frame != nil {
+				err = send(message{Kind: "evidence", Time: e.Time, Score: e.Score}, e.Preview)
+			}
+		}
+		return cmp.Or(err, send(message{Kind: "segments", Segments: segments}, stream.Preview{}))
 	})
 	if err != nil && begun {
-		_ = send(message{Kind: "error", Error: s.explain(r.Context(), err).Error()}, actionrec.Glimpse{}) // the client has left
+		_ = send(message{Kind: "error", Error: s.explain(r.Context(), err).Error()}, stream.Preview{}) // the client has left
 		return nil
 	}
 	return err

@@ -15,6 +15,7 @@ import (
 
 	"actionrec"
 	"actionrec/decode"
+	"actionrec/internal/stream"
 	"actionrec/video"
 )
 
@@ -86,7 +87,7 @@ func (s *Server) live(w http.ResponseWriter, r *http.Request) error {
 	}
 	if err == nil {
 		err = chosen.Watch(ctx, decode.Pictures(next), actionrec.SlideOptions{NoReject: s.NoReject, Pictures: true, Tell: func(u actionrec.Update) error {
-			m, err := s.messageOf("moment", u.Result).with(actionrec.Glimpse{Flow: u.Flow})
+			m, err := s.messageOf("moment", u.Result).with(stream.Preview{Flow: u.Flow})
 			if m.Time = u.Time; err != nil {
 				return err
 			}

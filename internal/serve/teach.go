@@ -9,6 +9,8 @@ import (
 	"net/url"
 	"strings"
 
+	"actionrec/learn"
+
 	lru "github.com/hashicorp/golang-lru/v2"
 
 	"actionrec"
@@ -73,12 +75,12 @@ func (s *Server) typeLabels(w http.ResponseWriter, r *http.Request) error {
 	}
 	return s.inTurn(r.Context(), func() error {
 		options := s.Labels
-		options.Fleeting = true
+		options.NoCache = true
 		recognizer, err := actionrec.NewLabelRecognizer(r.Context(), labels, options)
 		if err == nil {
 			err = recognizer.Load(r.Context())
 		}
-		if actionrec.IsLabelError(err) {
+		if learn.IsLabelError(err) {
 			return badRequest(err)
 		} else if err != nil {
 			return err
@@ -109,7 +111,7 @@ func (s *Server) train(w http.ResponseWriter, r *http.Request) error {
 		recipe := actionrec.DefaultRecipe()
 		recipe.Samples = recordingSamples
 		model, report, err := actionrec.Train(r.Context(), recipe, clips, actionrec.TrainOptions{Options: s.Labels.Options})
-		if actionrec.IsLabelError(err) {
+		if learn.IsLabelError(err) {
 			return badRequest(err)
 		} else if err != nil {
 			return recordings.blame(err)

@@ -11,6 +11,8 @@ import (
 	"path/filepath"
 	"slices"
 
+	"actionrec/internal/output"
+
 	"golang.org/x/sys/unix"
 )
 
@@ -87,55 +89,81 @@ func (r Record) owned() []string { return append(slices.Collect(maps.Keys(r.File
 // them and those about to arrive, so that a kill at any point leaves no stray file.
 func (s *Store) retire(r Record, arriving []string) error {
 	old := r.owned()
-	r.Files, r.Doomed, r.Error = nil, slices.Concat(old, arriving), "interrupted"
+	r.Files, r.Checksums, r.Doomed, r.Error = nil, nil, slices.Concat(old, arriving), "interrupted"
 	if err := writeJSON(s.recordPath(r.Name), r); err != nil {
 		return err
 	}
+	if len(old) == 0 {
+		return nil
+	}
+	// A record is only a file, so the names in it must not lead out of the video's folder.
+	folder, err := os.OpenRoot(s.Path(r, ""))
+	if errors.Is(err, fs.ErrNotExist) {
+		return nil
+	} else if err != nil {
+		return err
+	}
+	defer folder.Close()
 	for _, name := range old {
-		if err := os.Remove(s.Path(r, name)); err != nil && !errors.Is(err, fs.ErrNotExist) {
+		if err := folder.Remove(name); err != nil && !errors.Is(err, fs.ErrNotExist) {
 			return err
 		}
 	}
-	if len(old) > 0 {
-		_ = os.Remove(s.Path(r, "")) // only if it is empty
+	_ = os.Remove(s.Path(r, "")) // only if it is empty
+	return nil
+}
+
+// CheckFree reports a file that the results might have to replace, and that no record accounts for.
+func (e *Entry) CheckFree() error {
+	dir, owned := e.store.Path(e.Record, ""), slices.Sorted(slices.Values(e.owned()))
+	present, err := os.ReadDir(dir)
+	if errors.Is(err, unix.ENOTDIR) {
+		return fmt.Errorf("%s: %w", dir, output.ErrForeign)
+	}
+	for _, file := range present {
+		if _, ours := slices.BinarySearch(owned, file.Name()); !ours && e.store.kind.Writes(file.Name()) {
+			return fmt.Errorf("%s: %w", filepath.Join(dir, file.Name()), output.ErrForeign)
+		}
 	}
 	return nil
 }
 
-// ErrForeign is wrapped by the error for a file in the way that no record accounts for.
-var ErrForeign = errors.New("is there already, and was not written by actionrec; --force replaces it")
-
-// Commit replaces the video's results with the staged files. Only with force may they replace anything else.
-func (e *Entry) Commit(force bool) error {
+// Commit replaces the video's results with the staged files.
+func (e *Entry) Commit() error {
 	staged, err := os.ReadDir(e.staging())
-	if err != nil {
+	if err = cmp.Or(err, e.CheckFree()); err != nil {
 		return err
 	}
-	sizes, doomed := map[string]int64{}, slices.Sorted(slices.Values(e.Doomed))
+	sizes, sums := map[string]int64{}, map[string]uint32{}
 	for _, file := range staged {
 		info, err := file.Info()
+		if err == nil && e.store.kind.Checksums {
+			sums[file.Name()], err = checksum(filepath.Join(e.staging(), file.Name()))
+		}
 		if err != nil {
 			return err
 		}
-		name := file.Name()
-		sizes[name] = info.Size()
-		_, listed := e.Files[name]
-		if _, stray := slices.BinarySearch(doomed, name); !force && !listed && !stray {
-			if _, err := os.Lstat(e.store.Path(e.Record, name)); err == nil {
-				return fmt.Errorf("%s %w", e.store.Path(e.Record, name), ErrForeign)
-			}
-		}
+		sizes[file.Name()] = info.Size()
 	}
-	return e.replace(sizes, "")
+	return e.replace(sizes, sums, "")
+}
+
+// Keep notes, beside results that are done, the video's label, group and place as they are now.
+func (e *Entry) Keep(label, group string) error {
+	if e.Label == label && e.Group == group && e.Origin == e.origin {
+		return nil
+	}
+	e.Label, e.Group, e.Origin = label, group, e.origin
+	return writeJSON(e.store.recordPath(e.Name), e.Record)
 }
 
 // Fail records why the video has no results, and removes any older ones.
 func (e *Entry) Fail(cause error) error {
 	e.Samples, e.Still = 0, false
-	return e.replace(nil, cause.Error())
+	return e.replace(nil, nil, cause.Error())
 }
 
-func (e *Entry) replace(sizes map[string]int64, failure string) error {
+func (e *Entry) replace(sizes map[string]int64, sums map[string]uint32, failure string) error {
 	s := e.store
 	e.Format, e.Origin, e.Settings = recordFormat, e.origin, s.settings
 	if err := s.retire(e.Record, slices.Collect(maps.Keys(sizes))); err != nil {
@@ -144,7 +172,7 @@ func (e *Entry) replace(sizes map[string]int64, failure string) error {
 	if err := e.moveIn(sizes); err != nil {
 		return err
 	}
-	e.Files, e.Doomed, e.Error = sizes, nil, failure
+	e.Files, e.Checksums, e.Doomed, e.Error = sizes, sums, nil, failure
 	return writeJSON(s.recordPath(e.Name), e.Record)
 }
 

@@ -103,7 +103,9 @@ type Record struct {
 	Still    bool   `json:"still,omitempty"`
 	// Files holds each file's size. It is empty while the files are being replaced, and where there is an Error.
 	Files map[string]int64 `json:"files,omitempty"`
-	Error string           `json:"error,omitempty"`
+	// Checksums holds each file's CRC-32, for the kinds that keep them.
+	Checksums map[string]uint32 `json:"crc32,omitempty"`
+	Error     string            `json:"error,omitempty"`
 	// Doomed lists files that may be there but are no part of the result.
 	Doomed []string `json:"doomed,omitempty"`
 }

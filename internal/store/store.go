@@ -11,6 +11,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"hash/crc32"
 	"io"
 	"io/fs"
 	"iter"
@@ -20,15 +21,28 @@ import (
 	"strings"
 
 	"actionrec/internal/atomicfile"
+	"actionrec/internal/output"
 )
 
 // Private is the folder, in an output folder, for all that is not a result.
 const Private = ".actionrec"
 
+// A Kind is one sort of result. Several may share a folder.
+type Kind struct {
+	Name string
+	// Writes reports whether a file of that name may be among a video's results.
+	Writes func(file string) bool
+	// Checksums are kept, and checked before a result counts as done. That reads every file, so it suits small ones.
+	Checksums bool
+	// LooksWhole judges a file that has no checksum.
+	LooksWhole func(path string) bool
+}
+
 // A Store is one kind of result in one folder.
 type Store struct {
-	dir, private string
-	settings     string // digest
+	kind     Kind
+	dir      string
+	settings string // digest
 }
 
 func digest(text []byte) string { return fmt.Sprintf("%.16x", sha256.Sum256(text)) }
@@ -40,8 +54,8 @@ type settingsFile struct {
 }
 
 // Existing opens a folder for reading, and decodes its settings. It returns nil if the folder holds no such results.
-func Existing(dir, kind string, settings any) (*Store, error) {
-	s := &Store{dir: dir, private: filepath.Join(dir, Private, kind)}
+func Existing(dir string, kind Kind, settings any) (*Store, error) {
+	s := &Store{kind: kind, dir: dir}
 	var file settingsFile
 	err := readJSON(s.in("settings.json"), &file)
 	switch {
@@ -63,13 +77,13 @@ func Key(settings any) (string, error) {
 }
 
 // Open prepares a folder for results made with the given settings. If it holds
-// results made with others, it refuses, or with replace it removes them all.
-func Open(dir, kind string, settings any, replace bool) (*Store, error) {
+// results made with others, it refuses, unless mayReplace is set and agrees to the removal of them all.
+func Open(dir string, kind Kind, settings any, mayReplace func() error) (*Store, error) {
 	text, err := json.Marshal(settings)
 	if err != nil {
 		return nil, err
 	}
-	s := &Store{dir, filepath.Join(dir, Private, kind), digest(text)}
+	s := &Store{kind, dir, digest(text)}
 	if err := os.MkdirAll(s.in("records"), 0o777); err != nil {
 		return nil, err
 	}
@@ -82,10 +96,13 @@ func Open(dir, kind string, settings any, replace bool) (*Store, error) {
 	if err != nil || (old != nil && old.settings == s.settings) {
 		return s, err
 	}
-	if old != nil && !replace {
+	if old != nil && mayReplace == nil {
 		return nil, fmt.Errorf("%s: holds results made with other settings; choose another folder, or add --force to replace them all", dir)
 	}
-	if replace {
+	if old != nil {
+		if err := mayReplace(); err != nil {
+			return nil, fmt.Errorf("%w; the results in %s are left as they were", err, dir)
+		}
 		if err := s.removeAll(); err != nil {
 			return nil, err
 		}
@@ -108,24 +125,52 @@ func (s *Store) removeAll() error {
 	return nil
 }
 
-func (s *Store) in(names ...string) string { return filepath.Join(s.private, filepath.Join(names...)) }
+func (s *Store) in(names ...string) string {
+	return filepath.Join(s.dir, Private, s.kind.Name, filepath.Join(names...))
+}
 
 func (s *Store) recordPath(name string) string { return s.in("records", digest([]byte(name))+".json") }
 
 // Path returns where one of a record's files is.
 func (s *Store) Path(r Record, file string) string { return filepath.Join(s.dir, r.Name, file) }
 
-// Whole reports whether a record's files are all there, and were made from this very video with the folder's settings.
+// Whole reports whether a record's files are all there and undamaged, and were made from this very video with the folder's settings.
 func (s *Store) Whole(r Record, now Origin) bool {
 	if len(r.Files) == 0 || r.Settings != s.settings || (r.Origin != now && !r.movedTo(now)) {
 		return false
 	}
 	for name, size := range r.Files {
-		if info, err := os.Stat(s.Path(r, name)); err != nil || info.Size() != size {
+		if info, err := os.Stat(s.Path(r, name)); err != nil || info.Size() != size || !s.undamaged(r, name) {
 			return false
 		}
 	}
 	return true
+}
+
+func (s *Store) undamaged(r Record, name string) bool {
+	want, known := r.Checksums[name]
+	if !known {
+		return s.kind.LooksWhole(s.Path(r, name))
+	}
+	got, err := checksum(s.Path(r, name))
+	return err == nil && got == want
+}
+
+func checksum(path string) (uint32, error) {
+	file, err := os.Open(path)
+	if err != nil {
+		return 0, err
+	}
+	defer file.Close()
+	sum := crc32.NewIEEE()
+	_, err = io.Copy(sum, file)
+	return sum.Sum32(), err
+}
+
+// Lookup returns the record of a name, which is empty where there is none.
+func (s *Store) Lookup(name string) Record {
+	r, _ := readRecord(s.recordPath(escape(name))) // one that cannot be read vouches for nothing
+	return r
 }
 
 // readRecord takes a record that is absent, or was cut short by a power failure, to be empty.
@@ -134,10 +179,7 @@ func readRecord(path string) (r Record, err error) {
 	if _, unreadable := errors.AsType[*fs.PathError](err); unreadable && !errors.Is(err, fs.ErrNotExist) {
 		return r, err
 	}
-	// Records say which files to remove, so none may point out of the folder.
-	escapes := func(name string) bool { return !filepath.IsLocal(name) }
-	nested := func(name string) bool { return escapes(name) || name != filepath.Base(name) }
-	if err != nil || escapes(r.Name) || slices.ContainsFunc(r.owned(), nested) {
+	if err != nil || !filepath.IsLocal(r.Name) {
 		r = Record{}
 	}
 	return r, nil
@@ -162,8 +204,11 @@ func (s *Store) Records() iter.Seq2[Record, error] {
 	}
 }
 
-// WriteManifest writes all the records to a file in the folder, one JSON object a line, in order of name.
-func (s *Store) WriteManifest(name string) error {
+// Manifest is the file that lists a folder's records.
+var Manifest = output.File{Name: "manifest.jsonl", Kind: output.StartsWith(`\{"format":\d+,"name":".*","video":"`)}
+
+// WriteManifest writes all the records, one JSON object a line, in order of name.
+func (s *Store) WriteManifest() error {
 	// The lock keeps an older list from landing after a newer one.
 	unlock, err := s.lock("", true)
 	if err != nil {
@@ -179,7 +224,7 @@ func (s *Store) WriteManifest(name string) error {
 		lines = append(lines, string(line)+"\n")
 	}
 	slices.Sort(lines)
-	return atomicfile.Write(filepath.Join(s.dir, name), func(w io.Writer) error {
+	return Manifest.WriteIn(s.dir, func(w io.Writer) error {
 		out := bufio.NewWriter(w)
 		for _, line := range lines {
 			_, _ = out.WriteString(line) // Flush reports the error

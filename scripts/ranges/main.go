@@ -15,7 +15,10 @@ import (
 
 	"actionrec"
 	"actionrec/internal/atomicfile"
+	"actionrec/internal/engine"
+	"actionrec/internal/stream"
 	"actionrec/models"
+	"actionrec/recipe"
 )
 
 func main() {
@@ -39,7 +42,7 @@ func run(ctx context.Context, output string, videos []string) error {
 		}
 		if network.Name == models.XCLIP {
 			lock.Lock()
-			all[models.RangesKey(network.Name, string(actionrec.Frames))] = models.Ranges{}
+			all[models.RangesKey(network.Name, string(recipe.Frames))] = models.Ranges{}
 			lock.Unlock()
 			continue
 		}
@@ -48,18 +51,23 @@ func run(ctx context.Context, output string, videos []string) error {
 			{Frames: actionrec.NoStream, Flow: network.Name, Samples: 2},
 		} {
 			group.Go(func() error {
-				recipe, err := choices.Recipe(ctx, models.Store{})
+				r, err := choices.Recipe(ctx, models.Store{})
 				if err != nil {
 					return err
 				}
-				ranges, err := actionrec.MeasureRanges(ctx, recipe, videos, models.Store{})
+				run, err := engine.New(engine.Options{Threads: 1})
+				if err != nil {
+					return err
+				}
+				defer run.Close()
+				ranges, err := stream.MeasureRanges(ctx, r, videos, run)
 				if choices.Frames == actionrec.NoStream {
 					// Flow spans ±20 px but is mostly under one, which 8 bits cannot hold.
 					delete(ranges, models.InputActivation)
 				}
 				lock.Lock()
 				defer lock.Unlock()
-				all[models.RangesKey(network.Name, string(recipe.Streams[0].Input))] = ranges
+				all[models.RangesKey(network.Name, string(r.Streams[0].Input))] = ranges
 				return err
 			})
 		}

@@ -25,7 +25,7 @@ ODD = [
 def xclip() -> None:
     tokenizer, model = AutoTokenizer.from_pretrained(NAME), XCLIPModel.from_pretrained(NAME).eval()
     texts = LABELS + ODD + Path("models/kinetics400.txt").read_text().splitlines()
-    Path("testdata/tokens.json").write_text(json.dumps({text: tokenizer(text).input_ids for text in texts}) + "\n")
+    Path("internal/zeroshot/testdata/tokens.json").write_text(json.dumps({text: tokenizer(text).input_ids for text in texts}) + "\n")
 
     # Blocks of 16 px, since pure noise looks the same to the network in every frame.
     pixels = 2 * seeded("frames", [1, 8, 3, 14, 14]).repeat_interleave(16, -1).repeat_interleave(16, -2)
@@ -40,4 +40,4 @@ def xclip() -> None:
             "logits": whole.logits_per_video,
             "plain logits": model.logit_scale.exp() * plain,
         }
-    save("testdata/xclip.safetensors", {name: array.numpy() for name, array in arrays.items()})
+    save("internal/zeroshot/testdata/xclip.safetensors", {name: array.numpy() for name, array in arrays.items()})

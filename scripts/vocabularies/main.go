@@ -14,6 +14,8 @@ import (
 
 	"actionrec"
 	"actionrec/internal/atomicfile"
+	"actionrec/internal/engine"
+	"actionrec/internal/stream"
 	"actionrec/models"
 )
 
@@ -31,7 +33,11 @@ func run(ctx context.Context, dir string, videos []string) error {
 	if err != nil {
 		return err
 	}
-	if recipe, err = actionrec.LearnVocabularies(ctx, recipe, actionrec.Clips(videos...), actionrec.TrainOptions{}); err != nil {
+	run, err := engine.New(engine.Options{})
+	if err != nil {
+		return err
+	}
+	if recipe, err = stream.LearnVocabularies(ctx, recipe, run, actionrec.Clips(videos...), func(_, _ int, err error) error { return err }); err != nil {
 		return err
 	}
 	for i, name := range strings.Split(streams, ",") {

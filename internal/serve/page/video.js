@@ -58,20 +58,19 @@ export class Video {
       case "answer": {
         const [{ label, probability }] = message.top;
         setText($("verdict"), message.doubt ? `Whole video: ${UNKNOWN}. Nearest: ${label}` : `Whole video: ${label} ${percent(probability)}`);
-        showMoment(message);
         break;
       }
       case "evidence":
         evidence.push(message);
         break;
       case "moment":
-        if (!this.#moments.length) this.#showEvidence(evidence);
         $("scrubber").max = this.#player.duration = message.end;
         this.#moments.push(message);
         if (message.frame) this.#pictures.push(message);
         styled($("timeline"), { "--done": percent(message.time / message.end) });
         break;
       case "segments":
+        this.#showEvidence(evidence);
         this.#segments = message.segments;
         this.#showSegments();
     }

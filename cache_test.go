@@ -1,0 +1,131 @@
+package actionrec
+
+import (
+	"context"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"reflect"
+	"regexp"
+	"testing"
+
+	"actionrec/decode"
+	"actionrec/internal/npy"
+	"actionrec/internal/store"
+	"actionrec/video"
+)
+
+// decodings extracts a video with a folder of features, and returns how often it was decoded.
+func decodings(t *testing.T, r Recipe, options Options, path string) (count int) {
+	t.Helper()
+	want := must(newExtractor(t, r, Options{}).Extract(t.Context(), path))
+	options.Decoder = func(ctx context.Context, source video.Source, plans []video.Plan, threads video.Threads, use func(video.Sample) error) error {
+		count++
+		return decode.InProcess(ctx, source, plans, threads, use)
+	}
+	if got := must(newExtractor(t, r, options).Extract(t.Context(), path)); !reflect.DeepEqual(got, want) {
+		t.Error("the stored features are wrong")
+	}
+	return count
+}
+
+func copyOf(t *testing.T, from string) string {
+	path := filepath.Join(t.TempDir(), "clip.mp4")
+	must(0, os.WriteFile(path, must(os.ReadFile(from)), 0o666))
+	return path
+}
+
+func TestFeaturesAreKeptByContent(t *testing.T) {
+	r, options, path := motionAlone(t, "histograms"), Options{Features: t.TempDir()}, copyOf(t, sampleClip)
+	first, copied := decodings(t, r, options, path), decodings(t, r, options, copyOf(t, path))
+	must(0, os.WriteFile(path, must(os.ReadFile("testdata/clips/right/1.mp4")), 0o666))
+	if changed := decodings(t, r, options, path); first != 1 || copied != 0 || changed != 1 {
+		t.Errorf("decoded %d times, %d as a copy and %d once changed", first, copied, changed)
+	}
+}
+
+func TestOnlyAFolderWithALimitDropsFeatures(t *testing.T) {
+	r := motionAlone(t, "histograms") // 75 kB a clip
+	for limit, want := range map[int64]int{0: 0, 200_000: 1} {
+		options := Options{Features: t.TempDir(), FeatureLimit: limit}
+		clips := must(filepath.Glob("testdata/clips/*/*"))
+		for _, path := range clips {
+			decodings(t, r, options, path)
+		}
+		if newest, oldest := decodings(t, r, options, clips[3]), decodings(t, r, options, clips[0]); newest != 0 || oldest != want {
+			t.Errorf("with a limit of %d, the newest is decoded %d times and the oldest %d", limit, newest, oldest)
+		}
+	}
+}
+
+// dropChecksums makes a folder's records as release 0.3.0 wrote them.
+func dropChecksums(dir string) {
+	for _, path := range must(filepath.Glob(filepath.Join(dir, ".actionrec/features/records/*"))) {
+		must(0, os.WriteFile(path, regexp.MustCompile(`,"crc32":\{.*?\}|,"reader":\d+`).ReplaceAll(must(os.ReadFile(path)), nil), 0o666))
+	}
+}
+
+func TestDamagedFeaturesAreComputedAgain(t *testing.T) {
+	r := quick(t, Choices{Frames: "resnet18", Flow: NoStream})
+	for name, damage := range map[string]func([]byte){
+		"nothing": nil, "zeroed": func(b []byte) { clear(b) }, "a lost block": func(b []byte) { clear(b[4096:8192]) },
+		"a NaN": func(b []byte) { copy(b[5000:], "\x00\x00\xc0\x7f") },
+	} {
+		for _, old := range []bool{false, true} {
+			dir, want := t.TempDir(), 0
+			extract := func() Summary {
+				return must(ExtractTo(t.Context(), dir, ExtractJob{Recipe: r}, Clips(sampleClip), BulkOptions{}))
+			}
+			if extract(); old {
+				dropChecksums(dir)
+			}
+			path := filepath.Join(dir, "leftwards.mp4/frames.pool5.npy")
+			whole := must(os.ReadFile(path))
+			if data := must(os.ReadFile(path)); damage != nil {
+				damage(data)
+				must(0, os.WriteFile(path, data, 0o666))
+				want = 1
+			}
+			if decodings(t, r, Options{Features: dir}, sampleClip) != want || extract().Made != want || !reflect.DeepEqual(must(os.ReadFile(path)), whole) {
+				t.Errorf("%s, with no checksums %t: not computed %d times", name, old, want)
+			}
+		}
+	}
+
+	options := Options{Features: t.TempDir()}
+	decodings(t, r, options, sampleClip)
+	must(0, filepath.WalkDir(options.Features, func(path string, entry fs.DirEntry, _ error) error {
+		if entry.IsDir() {
+			return nil
+		}
+		return os.WriteFile(path, make([]byte, must(entry.Info()).Size()), 0o666)
+	}))
+	if decodings(t, r, options, sampleClip) != 1 {
+		t.Error("a zeroed cache was used")
+	}
+}
+
+func TestExtractedFeaturesServeVideosThatHaveMoved(t *testing.T) {
+	r, dir, path := motionAlone(t, "histograms"), t.TempDir(), copyOf(t, sampleClip)
+	must(ExtractTo(t.Context(), dir, ExtractJob{Recipe: r}, Clips(path), BulkOptions{}))
+	moved := filepath.Join(t.TempDir(), "clip.mp4")
+	if must(0, os.Rename(path, moved)); decodings(t, r, Options{Features: dir}, moved) != 0 {
+		t.Error("it was decoded again")
+	}
+}
+
+func TestFeaturesThatRelease030KeptAreStillRead(t *testing.T) {
+	r, dir := motionAlone(t, "histograms"), t.TempDir()
+	f, origin := must(newExtractor(t, r, Options{}).Extract(t.Context(), sampleClip)), must(store.OriginOf(video.Source{Path: sampleClip}))
+	// That release gave this recipe's stream a store of this name, and each clip an entry named after its place.
+	kept := must(store.Open(filepath.Join(dir, ".actionrec/kept/547c0280867a768e87d5008115ed89b0"), store.Kind{Name: "features"}, 0, nil))
+	entry := must(kept.Claim(must(store.Key(origin.Place())), origin))
+	staging := must(entry.Stage())
+	must(0, npy.Save(filepath.Join(staging, "timestamps.npy"), f.Times, len(f.Times)))
+	must(0, npy.Save(filepath.Join(staging, "motion.histograms.descriptor.npy"), f.Bags[0][0], 1, len(f.Bags[0][0])))
+	must(0, entry.Commit())
+	entry.Release()
+	if decodings(t, r, Options{Features: dir}, sampleClip) != 0 {
+		t.Error("it was decoded again")
+	}
+}

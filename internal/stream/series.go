@@ -1,0 +1,95 @@
+package stream
+
+import (
+	"slices"
+
+	"golang.org/x/sync/errgroup"
+
+	"actionrec/internal/engine"
+	"actionrec/video"
+)
+
+// A Series is one way of sampling a pass's video, with every stream observing it.
+type Series struct {
+	*Pass
+	plan  *plan
+	users []func(*Observation) engine.Task
+}
+
+// Extras are observers that add nothing to the bags.
+type Extras struct{ Cuts, Previews bool }
+
+// An Observation is what the streams made of one sample, or of one frame for those that read every frame.
+type Observation struct {
+	video.Sample
+	// BetweenSamples marks such a frame. It has none of the extras.
+	BetweenSamples bool
+	// Cut is the time of the first frame after a cut in the sample's stack, whose flow then means nothing, or 0.
+	Cut     float64
+	Preview future[Preview]
+
+	thumbnails []func() thumbnail
+	parts      []future[any] // by stream, and nil for those of another plan
+}
+
+// Observe adds a series to the pass. The plan says only where its samples are.
+func (p *Pass) Observe(sampling video.Plan, extras Extras) *Series {
+	s := &Series{Pass: p, plan: p.addPlan(sampling)}
+	observers := map[*plan][]observer{s.plan: make([]observer, len(p.streams))}
+	for i, each := range p.streams {
+		frames, observe := each.observe(s)
+		if observers[frames] == nil {
+			observers[frames] = make([]observer, len(p.streams))
+		}
+		observers[frames][i] = observe
+	}
+	// Cuts show in stacks. Previews come last, so that asking for them changes no answer.
+	var watchers []func(*Observation)
+	if extras.Cuts {
+		s.needFlow()
+	}
+	if watchers = append(watchers, s.watchThumbnails()); extras.Cuts {
+		watchers = append(watchers, new(cutFinder).watch)
+	}
+	if extras.Previews {
+		watchers = append(watchers, s.watchPreviews())
+	}
+	for frames, observers := range observers {
+		frames.listeners = append(frames.listeners, func(sample video.Sample) engine.Task {
+			o := &Observation{Sample: sample, BetweenSamples: frames != s.plan, parts: make([]future[any], len(observers))}
+			for i, observe := range observers {
+				if observe != nil {
+					o.parts[i] = observe(sample)
+				}
+			}
+			for i := 0; !o.BetweenSamples && i < len(watchers); i++ {
+				watchers[i](o)
+			}
+			return together(s.users, o)
+		})
+	}
+	return s
+}
+
+// Use has each observation passed to prepare, in order, and runs the task that it returns.
+func (s *Series) Use(prepare func(*Observation) engine.Task) { s.users = append(s.users, prepare) }
+
+// needColour asks for each sample's frame in a size, and returns what finds it.
+func (s *Series) needColour(size video.Size) func(video.Sample) *video.RGB {
+	at := slices.Index(s.plan.Colour, size)
+	if at < 0 {
+		at, s.plan.Colour = len(s.plan.Colour), append(s.plan.Colour, size)
+	}
+	return func(sample video.Sample) *video.RGB { return sample.Colour[at] }
+}
+
+// Compute does the streams' work on the observation, side by side. It is an [engine.Task].
+func (o *Observation) Compute() (func() error, error) {
+	var streams errgroup.Group
+	for _, part := range o.parts {
+		if part != nil {
+			streams.Go(func() error { _, err := part(); return err })
+		}
+	}
+	return nil, streams.Wait()
+}

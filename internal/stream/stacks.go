@@ -1,0 +1,87 @@
+package stream
+
+import (
+	"cmp"
+	"maps"
+	"sync"
+
+	"actionrec/flow"
+	"actionrec/internal/engine"
+	"actionrec/recipe"
+	"actionrec/video"
+)
+
+// longestGap is how many seconds may be missing between two stacks for the second to carry on from the first.
+const longestGap = 0.15
+
+// needFlow asks for each sample's stack, and returns what gives its flow. A recipe with no flow of its own gets the usual one.
+func (s *Series) needFlow() func(video.Sample) future[[]flow.Pair] {
+	f := s.flowRecipe()
+	s.plan.Pairs, s.plan.Interval, s.plan.Grey = f.Pairs, f.Interval, f.Size
+	return once(s.Pass, f, func() *stacker { return &stacker{s.Pass, f, map[[2]float64]*pendingPair{}} }).claim
+}
+
+func (p *Pass) flowRecipe() recipe.Flow { return cmp.Or(p.Recipe.Flow, recipe.UsualFlow()) }
+
+// A stacker solves each pair of a pass's frames once, however many stacks, streams and series it is in.
+type stacker struct {
+	*Pass
+	recipe.Flow
+	recent map[[2]float64]*pendingPair // by the times of its frames
+}
+
+type pendingPair struct {
+	from, to *video.Frame
+	solve    func() error // with the others that its stack was the first to claim
+	pair     flow.Pair
+}
+
+// claim is called for samples in order of time, or nearly so where they are of several series.
+func (s *stacker) claim(sample video.Sample) future[[]flow.Pair] {
+	frames := sample.Stack
+	maps.DeleteFunc(s.recent, func(times [2]float64, _ *pendingPair) bool { return times[1] < frames[0].Time-s.Interval })
+	var all, own []*pendingPair
+	solveOwn := sync.OnceValue(func() error { return s.solve(own) })
+	for i, to := range frames[1:] {
+		times := [2]float64{frames[i].Time, to.Time}
+		if s.recent[times] == nil {
+			s.recent[times] = &pendingPair{from: frames[i], to: to, solve: solveOwn}
+			own = append(own, s.recent[times])
+		}
+		all = append(all, s.recent[times])
+	}
+	return func() ([]flow.Pair, error) {
+		// Its own pairs come first, since other samples are at work on the rest.
+		stack, err := make([]flow.Pair, s.Pairs), solveOwn()
+		for i := 0; err == nil && i < len(stack); i++ {
+			p := all[i*len(all)/len(stack)] // a clip too short for a stack repeats its pairs evenly
+			if err = p.solve(); err == nil {
+				stack[i] = p.pair
+			}
+		}
+		return stack, err
+	}
+}
+
+func (s *stacker) solve(pairs []*pendingPair) error {
+	if len(pairs) == 0 {
+		return nil
+	}
+	return s.Compute(s.ctx, func(buffers *engine.Buffers) error {
+		size := pairs[0].from.Rect.Size()
+		solver, err := buffers.StackSolver.For(s.Solver, size)
+		if err != nil {
+			return err
+		}
+		for i, p := range pairs {
+			field := flow.NewField(size.X, size.Y)
+			if i > 0 && pairs[i-1].to == p.from {
+				solver.Next(field, p.to.Gray)
+			} else {
+				solver.Solve(field, p.from.Gray, p.to.Gray)
+			}
+			p.pair = flow.NewPair(field, float32(s.Interval/(p.to.Time-p.from.Time)))
+		}
+		return nil
+	})
+}

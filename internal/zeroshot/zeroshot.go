@@ -1,0 +1,128 @@
+// Package zeroshot ranks any words against a video with X-CLIP, with no training.
+package zeroshot
+
+import (
+	"cmp"
+	"context"
+	"slices"
+
+	"gonum.org/v1/gonum/floats"
+
+	"actionrec/classify"
+	"actionrec/cnn"
+	"actionrec/internal/engine"
+	"actionrec/internal/stream"
+	"actionrec/internal/vec"
+	"actionrec/learn"
+	"actionrec/models"
+	"actionrec/recipe"
+)
+
+// Options govern a [Ranker].
+type Options struct {
+	engine.Options
+	Float bool // run the network in float, not 8 bits
+	// Prompts lets each window change the labels' embeddings, as the published model does.
+	Prompts bool
+	// NoCache keeps the labels' embeddings out of the cache.
+	NoCache bool
+}
+
+const (
+	windowSeconds = 6
+	logitScale    = 100 // X-CLIP's own
+	// A Kinetics name is a rival of the labels unless its embedding has this cosine with one of theirs.
+	relatedCosine = 0.8
+	// A video is unknown where, in every window, a rival's logit beats every label's by this much.
+	rivalMargin = 3
+	logitSpread = 2 // the unit of a verdict's familiarity
+)
+
+// A Ranker ranks labels by how near their embeddings are to a video's. Closing its extractor closes it.
+type Ranker struct {
+	*stream.Extractor
+	labels  []string
+	texts   [][]float32     // the labels' embeddings, and then their rivals'
+	prompts *engine.Network // nil without them
+}
+
+// New embeds the labels. The network downloads on first use.
+func New(ctx context.Context, labels []string, options Options) (_ *Ranker, err error) {
+	run, err := engine.New(options.Options)
+	if err := cmp.Or(CheckLabels(labels), err); err != nil {
+		return nil, err
+	}
+	choices := recipe.Choices{Frames: models.XCLIP + ":" + models.XCLIPVideo, Flow: recipe.NoStream, Float: options.Float}
+	if options.Prompts {
+		choices.Frames += "," + models.XCLIPPatches
+	}
+	vision, err := choices.Recipe(ctx, options.Store)
+	if err != nil {
+		return nil, err
+	}
+	r := &Ranker{labels: slices.Clone(labels)}
+	r.texts, err = embedder{run}.withRivals(ctx, labels, options.NoCache)
+	run.Close() // the text network is large, and is not needed again
+	if err == nil {
+		r.Extractor, err = stream.NewExtractor(vision, run)
+	}
+	if err == nil && options.Prompts {
+		r.prompts, err = loadPart(ctx, run, models.XCLIPPrompts)
+	}
+	return r, err
+}
+
+func (e embedder) withRivals(ctx context.Context, labels []string, noCache bool) ([][]float32, error) {
+	embed := e.embed
+	if noCache {
+		embed = e.compute
+	}
+	own, err := embed(ctx, labels)
+	if err != nil {
+		return nil, err
+	}
+	names, err := e.embed(ctx, Kinetics400())
+	return append(own, slices.DeleteFunc(names, func(name []float32) bool {
+		return slices.ContainsFunc(own, func(label []float32) bool { return vec.Cosine(name, label) >= relatedCosine })
+	})...), err
+}
+
+// logits takes one window's features, by stream and then by sample.
+func (r *Ranker) logits(ctx context.Context, bags [][][]float32) (logits []float64, err error) {
+	texts := r.texts
+	if r.prompts != nil {
+		rows := slices.Concat(append([][]float32{vec.Mean(bags[1])}, texts...)...)
+		changed, err := r.prompts.Run(ctx, func(*engine.Buffers) *cnn.Image {
+			return &cnn.Image{Channels: 1, Height: len(rows) / models.XCLIPEmbedding, Width: models.XCLIPEmbedding, Values: rows}
+		})
+		if err != nil {
+			return nil, err
+		}
+		texts = slices.Collect(slices.Chunk(changed[0], models.XCLIPEmbedding))
+	}
+	err = r.Do(ctx, func() {
+		embedding := vec.Mean(bags[0])
+		for _, text := range texts {
+			logits = append(logits, logitScale*vec.Cosine(embedding, text))
+		}
+	})
+	return logits, err
+}
+
+// familiarity takes the logits of the labels and of their rivals.
+func (r *Ranker) familiarity(logits []float64) float64 {
+	return (rivalMargin - floats.Max(logits) + floats.Max(logits[:len(r.labels)])) / logitSpread
+}
+
+func verdictOf(scores []float64, familiarity float64) learn.Verdict {
+	return learn.Verdict{Scores: scores, Probabilities: classify.Softmax(scores, 1), Familiarity: familiarity}
+}
+
+// Score takes one window's features, by stream and then by sample.
+func (r *Ranker) Score(ctx context.Context, bags [][][]float32) (learn.Verdict, error) {
+	logits, err := r.logits(ctx, bags)
+	if err != nil {
+		return learn.Verdict{}, err
+	}
+	return verdictOf(logits[:len(r.labels)], r.familiarity(logits)), nil
+}

@@ -1,0 +1,79 @@
+package actionrec
+
+import (
+	"context"
+	"io"
+	"math"
+	"path/filepath"
+	"runtime"
+	"slices"
+	"testing"
+
+	"actionrec/decode"
+	"actionrec/internal/testclip"
+	"actionrec/video"
+)
+
+// sweeps trains on a square that goes left or right, and films it going each way, with a cut at 2.52 s.
+func sweeps(t *testing.T, choices Choices) (*Recognizer, testclip.Clip) {
+	dir, paint := t.TempDir(), func(seed uint64, way float64) testclip.Painter {
+		return testclip.Shape(seed, 0.4, 0.5-0.2*way, 0.5, 0.2*way, 0)
+	}
+	var clips []Clip
+	for i, label := range []string{"left", "right", "left", "right"} {
+		clip := testclip.Clip{Frames: 50, Paint: paint(uint64(i/2), float64(i%2*2-1))}
+		clips = append(clips, Clip{Label: label, Path: clip.Write(t, filepath.Join(dir, label+string(rune('0'+i))+".mp4"))})
+	}
+	choices.Samples = 8
+	model, _, err := Train(t.Context(), must(choices.Recipe(t.Context(), Options{}.Store)), clips, TrainOptions{})
+	r := must(NewRecognizer(must(model, err), Options{}))
+	t.Cleanup(r.Close)
+	first, second := paint(0, -1), paint(1, 1)
+	return r, testclip.Clip{Frames: 125, Paint: func(x, y, seconds float64) float64 {
+		if seconds < 2.5 {
+			return first(x, y, seconds)
+		}
+		return second(x, y, seconds-2.5)
+	}}
+}
+
+func TestEveryKindOfStreamSlidesAndStopsAtACut(t *testing.T) {
+	for _, choices := range []Choices{{Preset: "accurate"}, {Frames: NoStream, Flow: NoStream, Motion: "trajectories"}} {
+		r, clip := sweeps(t, choices)
+		updates := 0
+		got := must(r.Timeline(t.Context(), Clip{Path: clip.Write(t, filepath.Join(t.TempDir(), "both.mp4"))}, SlideOptions{Pictures: true, Tell: func(u Update) error {
+			if u.Frame != nil && u.Flow != nil {
+				updates++
+			}
+			return nil
+		}}))
+		if len(got) != 2 || got[0].Label != "left" || got[1].Label != "right" || got[1].Start != 2.52 || updates != 24 {
+			t.Errorf("%+v: %d updates, %+v", choices, updates, got)
+		}
+	}
+}
+
+func TestWatchDropsSamplesThatItCannotTake(t *testing.T) {
+	r, clip := sweeps(t, Choices{Frames: NoStream, Flow: NoStream, Motion: "histograms"})
+	frames, filmed := 0, make(chan struct{})
+	feed := decode.Pictures(func(context.Context) (*video.RGB, float64, error) {
+		if frames++; frames > 100 {
+			close(filmed)
+			return nil, 0, io.EOF
+		}
+		picture := &video.RGB{Width: 64, Height: 48, Pix: make([]uint8, 3*64*48)}
+		for i := range picture.Pix {
+			picture.Pix[i] = uint8(clip.Paint(float64(i/3%64)/64, float64(i/3/64)/48, float64(frames)/50))
+		}
+		return picture, 1000 + float64(frames)/25, nil
+	})
+	var times []float64
+	err := r.Watch(t.Context(), feed, SlideOptions{Tell: func(u Update) error {
+		<-filmed // a reader that is stuck for the whole film
+		times = append(times, math.Round(10*u.Time))
+		return nil
+	}})
+	if want := []float64{2, 4}[:min(2, runtime.GOMAXPROCS(0))]; err != io.EOF || !slices.Equal(times, want) { //nolint:errorlint // the feed's own
+		t.Errorf("%v, and updates at tenths %v", err, times)
+	}
+}
