@@ -8,9 +8,8 @@ import (
 	"actionrec/video"
 )
 
-// FrameTimes is a [video.Decoder] that decodes no picture. Whatever the plan, it passes on a sample for each frame,
-// with only its Index and Time, and the End of the video.
-func FrameTimes(ctx context.Context, source video.Source, _ video.Plan, _ int, use func(video.Sample) error) error {
+// FrameTimes passes on a sample for each frame, with only its Index and Time and the End of the video. It decodes no picture.
+func FrameTimes(ctx context.Context, source video.Source, use func(video.Sample) error) error {
 	v, err := Open(source, 1)
 	if err != nil {
 		return err

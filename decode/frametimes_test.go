@@ -24,7 +24,7 @@ func TestFrameTimesAreThoseThatWereEncoded(t *testing.T) {
 	} {
 		path := testclip.FFmpeg(t, filepath.Join(t.TempDir(), name), strings.Fields("-f lavfi -i testsrc2=s=64x48:r=30000/1001 -frames:v 40 "+c.options)...)
 		frames := 0
-		err := FrameTimes(t.Context(), video.Source{Path: path}, video.Plan{}, 1, func(s video.Sample) error {
+		err := FrameTimes(t.Context(), video.Source{Path: path}, func(s video.Sample) error {
 			if want := c.time(float64(frames)); math.Abs(s.Time-want) > 0.001 || s.End <= s.Time {
 				t.Errorf("%s: frame %d is at %g of %g, want %g", name, frames, s.Time, s.End, want)
 			}

@@ -73,11 +73,8 @@ func Serve() {
 }
 
 func answer(r request, send func(reply)) {
-	sent, decoder := recentFrames{}, video.Decoder(decode.InProcess)
-	if r.TimesOnly {
-		decoder = decode.FrameTimes
-	}
-	err := decoder(context.Background(), r.Source, r.Plan, r.Threads, func(sample video.Sample) error {
+	sent := recentFrames{}
+	pass := func(sample video.Sample) error {
 		message := reply{Sample: &sample}
 		for _, frame := range sample.Stack {
 			if message.Stack = append(message.Stack, frame.Time); sent[frame.Time] == nil {
@@ -88,7 +85,13 @@ func answer(r request, send func(reply)) {
 		sample.Stack = nil
 		send(message)
 		return nil
-	})
+	}
+	var err error
+	if r.TimesOnly {
+		err = decode.FrameTimes(context.Background(), r.Source, pass)
+	} else {
+		err = decode.InProcess(context.Background(), r.Source, r.Plan, r.Threads, pass)
+	}
 	if err != nil {
 		send(reply{Done: true, Error: err.Error()})
 	} else {
