@@ -39,7 +39,7 @@ type keptBag struct {
 
 // NewCachingExtractor refuses a folder that was extracted with none of the recipe's streams, unless any features will do.
 func NewCachingExtractor(e *stream.Extractor) (_ *CachingExtractor, err error) {
-	c, dir := &CachingExtractor{Extractor: e, records: map[store.Place]store.Record{}}, e.Options.Features
+	c, dir := &CachingExtractor{Extractor: e, records: map[store.Place]store.Record{}}, e.Features
 	if dir == "" || e.Recipe.ReadsBags() {
 		return c, nil
 	}

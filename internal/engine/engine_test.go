@@ -86,7 +86,7 @@ func TestLendingGivesOnlyTheFreeThreads(t *testing.T) {
 	shared := NewShared(3)
 	first, second := must(New(Options{Shared: shared})), must(New(Options{Shared: shared}))
 	var lent []int
-	note := func(threads int) error { lent = append(lent, threads); return nil }
+	note := func(threads int) error { lent = append(lent, threads); return t.Context().Err() }
 	must(0, first.Compute(t.Context(), func(*Buffers) error { return second.Lend(t.Context(), note) }))
 	if must(0, second.Lend(t.Context(), note)); !slices.Equal(lent, []int{2, 3}) {
 		t.Errorf("lent %v", lent)
