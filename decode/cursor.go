@@ -1,142 +1,207 @@
 package decode
 
 import (
-	"fmt"
+	"cmp"
 	"math"
-
-	"actionrec/video"
-
-	"gocv.io/x/gocv"
+	"slices"
 )
 
 const (
-	// grabAttempts gets past a run of bad packets, which OpenCV reports as it does the end.
-	grabAttempts = 64
 	// reorderFrames is more than B-frames usually move a frame by.
 	reorderFrames = 6
-	// seekLead is how many frames early OpenCV starts a seek, and one for rounding.
-	seekLead = 17
+	// emptyPacket is more bytes than a packet has that only repeats the picture.
+	emptyPacket = 16
 )
 
-// grab decodes the next frame without converting it, and sets v.now.
-func (v *Video) grab() bool {
-	activity.Add(1)
-	if f := v.folder; f != nil {
-		if f.next == len(f.names) {
-			return false
-		}
-		v.serial, v.previous, v.now = v.serial+1, v.now, float64(f.next)*v.interval
-		f.next++
-		return true
-	}
-	before := v.capture.Get(gocv.VideoCapturePosFrames)
-	for attempt := range grabAttempts {
-		if v.capture.Grab(1) == nil && v.capture.Get(gocv.VideoCapturePosFrames) != before {
-			v.tick(v.capture.Get(gocv.VideoCapturePosMsec) / 1000)
-			// A gap that the packets do not have is frames that failed. A partial scan may have missed a real one.
-			gap, usual := v.now-v.previous, max(v.timeline.longestGap, v.interval)
-			failed := (attempt > 0 && gap > 1.5*usual) || (!v.timeline.partial && gap > reorderFrames*usual)
-			if failed && !math.IsInf(gap, 0) && v.now > v.lossFrom {
-				v.lost += gap - v.interval
-			}
-			return true
-		}
-	}
-	return false
+// A cursor moves forward through the frames of a file or a folder.
+type cursor interface {
+	// advance goes to the next frame, or to a later one if it then passes none that is near target or after it.
+	advance(target float64) (more bool, err error)
+	// retrieve makes that frame the converter's.
+	retrieve(*converter) error
+	at() *position
+	close()
 }
 
-// retrieve converts the frame that was grabbed last.
-func (v *Video) retrieve(dst *gocv.Mat) error {
+// A position is the time of a cursor's frame, with those of the frames before and after it.
+type position struct{ previous, now, next float64 }
+
+func (p *position) at() *position { return p }
+
+func (p *position) moveTo(now, next float64) { *p = position{p.now, now, next} }
+
+// newCursor returns a cursor that is quickest at the given wants.
+func (v *Video) newCursor(wants []want, threads int) cursor {
+	start := position{now: math.Inf(-1)}
 	if v.folder != nil {
-		return v.folder.read(v.folder.next-1, dst)
+		return &folderCursor{position: start, Video: v, index: -1}
 	}
-	if !v.capture.Retrieve(dst) || dst.Empty() {
-		return fmt.Errorf("%w: the frame at %.1f s cannot be converted", video.ErrDamaged, v.now)
+	if v.directFile != "" {
+		wants = []want{{span: span{math.Inf(-1), math.Inf(1)}}}
 	}
-	return nil
+	c := &fileCursor{position: start, Video: v, threads: threads, wants: wants, reader: v.newReader(), stamp: math.Inf(-1), counted: v.source.Start}
+	c.restart(wants)
+	return c
 }
 
-func (v *Video) tick(stamp float64) {
-	v.serial++
-	v.previous = v.now
-	switch {
-	case math.IsNaN(v.origin):
-		v.origin, v.now = stamp, 0
-	case !math.IsInf(v.now, 0) && (v.timeline.untimed || stamp-v.origin <= v.now):
-		// The frames that a decoder flushes at the end of an AVI have no time, for one. An MP4 copied
-		// from an AVI has its times in decoding order from the start, and its frames must be counted.
-		v.now += v.interval
-		steady := v.timeline.partial || math.Abs(float64(v.timeline.frames-1)*v.interval-v.span) < 0.03*v.span
-		v.timeline.untimed = v.timeline.untimed || (steady && v.serial <= 2*reorderFrames && stamp-v.origin < v.previous-v.interval/2)
-	default:
-		v.now = stamp - v.origin
-	}
+type folderCursor struct {
+	position
+	*Video
+	index int
 }
 
-// advance grabs the next frame or, where that saves work, a later one that is still before target.
-func (v *Video) advance(target float64) (bool, error) {
-	if !v.seekable || math.IsNaN(v.origin) || target == v.consideredTarget {
-		return v.grab(), nil
+func (c *folderCursor) advance(float64) (bool, error) {
+	activity.Add(1)
+	if c.index+1 == len(c.folder.names) {
+		return false, nil
 	}
-	v.consideredTarget = target
-	lead := seekLead / v.capture.Get(gocv.VideoCaptureFPS)
-	if target-v.now < 4*lead {
-		return v.grab(), nil
-	}
-	key, found := v.keyFrameBefore(target - lead - 2*v.interval)
-	if !found || key < v.now+lead {
-		return v.grab(), nil
-	}
-	// OpenCV counts frames from where it lands, which overshoots when the rate varies.
-	for early := 0.0; early < 30; early = 2*early + 2 {
-		v.capture.Set(gocv.VideoCapturePosMsec, 1000*max(key+lead-early, 0))
-		v.now = math.Inf(-1)
-		if v.grab() && v.now > 0 && v.now < target-v.interval {
-			return true, nil
-		}
-	}
-	v.seekable = false
-	if err := v.rewind(); err != nil {
-		return false, err
-	}
-	return v.grab(), nil
+	c.index++
+	c.moveTo(float64(c.index)*c.interval, float64(c.index+1)*c.interval)
+	return true, nil
 }
 
-func (v *Video) checkLost(tolerance float64) error {
-	if v.lost > tolerance {
-		return fmt.Errorf("%w: only part of it decodes, and %.1f s are lost before %.1f s", video.ErrDamaged, v.lost, v.now)
-	}
-	return nil
+func (c *folderCursor) retrieve(into *converter) error {
+	into.reset(0, nil)
+	return c.folder.read(c.index, &into.source)
 }
 
-// checkEnd reports frames that ran out well before the given time.
-func (v *Video) checkEnd(last, tolerance float64) error {
-	if last-v.now > tolerance {
-		return fmt.Errorf("%w: only part of it decodes, up to %.1f s of %.1f s", video.ErrDamaged, max(v.now, 0), v.Duration())
-	}
-	return nil
+func (c *folderCursor) close() {}
+
+// A fileCursor decodes what its chooser picks. That is a forecast, so it checks that
+// no frame which is needed was left out, and otherwise has more of them chosen.
+type fileCursor struct {
+	position
+	*Video
+	threads int
+	wants   []want
+	reader  *reader
+	chooser *chooser
+	decoder *decoder
+
+	stamp      float64 // the frame's own time, which is before now if it was out of order
+	run        int     // of the frame
+	catchingUp bool    // with frames that have been given already
+	slack      float64 // seconds more to choose, the next time that too few were
+	lead       float64 // see chooser
+	counted    float64 // the time up to which lost frames have been counted
 }
 
-// checkSizes looks for a change of frame size in the part of a long file that the scan skipped.
-func (v *Video) checkSizes() error {
-	if !v.timeline.partial {
-		return nil
+func (c *fileCursor) restart(wants []want) {
+	if c.decoder != nil {
+		c.decoder.close()
 	}
-	const looks = 25
-	for i := range looks {
-		v.keyFrameBefore(v.span * (float64(i) + 0.5) / looks)
-	}
-	return v.demuxer.sizes.err
+	c.chooser = &chooser{Video: c.Video, reader: c.reader, wants: slices.Clone(wants), lead: c.lead}
+	c.decoder, c.run = newDecoder(c.track, c.threads, c.chooser.next), 0
+	c.decoder.file = c.directFile
 }
 
-func (v *Video) keyFrameBefore(time float64) (key float64, found bool) {
-	if !v.demuxer.seek(v.timeline.first + time) {
-		return 0, false
-	}
+func (c *fileCursor) close() {
+	c.decoder.close()
+	c.reader.close()
+}
+
+func (c *fileCursor) retrieve(into *converter) error { return c.decoder.retrieve(into, c.now) }
+
+func (c *fileCursor) advance(target float64) (bool, error) {
 	for {
-		p, ok := v.demuxer.read()
-		if !ok || p.video {
-			return min(p.shown-v.timeline.first, time), ok && !math.IsNaN(p.shown)
+		frame := c.decoder.grab()
+		if err := cmp.Or(c.decoder.err, c.reader.err); err != nil {
+			return false, err
+		}
+		stamp, jumped := math.Inf(1), c.run != c.chooser.run
+		if frame != nil {
+			c.decoded.Add(1)
+			jumped = frame.run != c.run
+			if stamp = c.stampOf(frame); math.IsNaN(stamp) {
+				continue
+			}
+			c.run, c.catchingUp = frame.run, c.catchingUp || jumped
+		}
+		absent := c.chooser.ledger.settle(stamp)
+		if c.chooseAgain(absent, target, jumped && (frame == nil || frame.first)) {
+			continue
+		}
+		if frame == nil {
+			return false, nil
+		}
+		if c.catchingUp && stamp < c.stamp+1e-6 {
+			continue
+		}
+		if frame.first && jumped {
+			c.counted = max(c.counted, min(target, stamp)-c.interval/2) // a key frame need not be whole, nor the frames before it
+		}
+		c.countLost(absent, frame.afterError)
+		now := stamp
+		if now <= c.now {
+			now = c.now + c.interval
+		}
+		c.moveTo(now, c.chooser.ledger.after(stamp))
+		c.stamp, c.catchingUp = stamp, false
+		return true, nil
+	}
+}
+
+// stampOf returns a frame's time, or NaN if it is not to be shown.
+func (c *fileCursor) stampOf(frame *decoded) float64 {
+	// The frames that an unordered track's decoder gives up at the end have no ticket.
+	flushed := c.track.unordered && c.directFile == "" && frame.place == 0 && (!frame.first || c.origin > 0)
+	switch {
+	case c.directFile != "":
+		return min(c.chooser.ledger.after(c.stamp), c.span+c.interval)
+	case frame.hidden && !flushed:
+		return math.NaN()
+	case !flushed && !frame.guessed:
+		return frame.time
+	case math.IsInf(c.stamp, -1) && c.chooser.ended:
+		return c.start
+	case frame.run != c.run || (flushed && c.decoder.last.cutShort):
+		return math.NaN()
+	}
+	return c.stamp + c.interval
+}
+
+// chooseAgain starts over if frames that are needed are absent, and other packets may bring them.
+func (c *fileCursor) chooseAgain(absent []*packet, target float64, newDecoder bool) bool {
+	i := slices.IndexFunc(absent, func(e *packet) bool { return e.time > c.stamp+1e-6 && e.time >= target-c.interval/2 })
+	if i < 0 {
+		return false
+	}
+	from := max(target, c.stamp)
+	w := c.wantFrom(from)
+	switch key := c.chooser.keyFor(w); {
+	case newDecoder && !absent[i].leftOut && key > 0:
+		c.lead = max(2*c.lead, from-c.keyTime(key)+c.interval)
+	case slices.ContainsFunc(absent[i:], func(e *packet) bool { return e.leftOut }):
+		c.slack = max(2*c.slack, 0.5)
+	default:
+		return false
+	}
+	w.to = absent[i].time + c.slack
+	c.wants = slices.DeleteFunc(slices.Clone(c.wants), func(w want) bool { return w.to < from })
+	c.restart(append([]want{w}, c.wants...))
+	return true
+}
+
+// countLost adds up the packets that gave no frame. Without an error, a few are no loss: a field, or an unseen frame, has none.
+func (c *fileCursor) countLost(absent []*packet, afterError bool) {
+	var failed, full int
+	for _, e := range absent {
+		if e.size > 0 && e.time > c.counted {
+			if failed, c.counted = failed+1, e.time; e.size > emptyPacket {
+				full++
+			}
 		}
 	}
+	if afterError || full > reorderFrames {
+		c.lostFrames.Add(int64(failed))
+	}
+}
+
+// wantFrom returns a want of every frame from a time on.
+func (v *Video) wantFrom(time float64) want {
+	w := want{span: span{time, math.Inf(1)}}
+	if v.folder == nil {
+		w.key = v.keyBefore(time - v.interval/2)
+	}
+	return w
 }

@@ -1,14 +1,18 @@
 package decode
 
 /*
-#cgo !customenv pkg-config: opencv4 libavformat libavcodec libavutil
-#include <libavutil/avutil.h>
-void actionrec_silence_decoders(void);
+#cgo !customenv pkg-config: opencv4 libavformat libavcodec libavutil libswscale
+#cgo LDFLAGS: -lswscale -ldl
+#include "native.h"
 */
 import "C"
 
 import (
+	"errors"
+	"io"
+	"runtime/cgo"
 	"sync"
+	"unsafe"
 
 	"gocv.io/x/gocv"
 )
@@ -22,7 +26,61 @@ func Versions() (opencv, ffmpeg string) {
 }
 
 var setUpNative = sync.OnceFunc(func() {
-	C.actionrec_silence_decoders()
+	C.actionrec_set_up()
 	// The caller owns the thread budget.
 	gocv.SetNumThreads(0)
 })
+
+// text returns a string that C may read during one call.
+func text(s string) *C.char { return (*C.char)(unsafe.Pointer(unsafe.StringData(s + "\x00"))) }
+
+func bytesAt(data *C.uint8_t, size C.int) []byte { return unsafe.Slice((*byte)(data), size) }
+
+// dictionary returns options for FFmpeg, which the caller frees.
+func dictionary(options map[string]string) (d *C.AVDictionary) {
+	for name, value := range options {
+		C.av_dict_set(&d, text(name), text(value), 0)
+	}
+	return d
+}
+
+func lookUp(d *C.AVDictionary, name string) string {
+	if entry := C.av_dict_get(d, text(name), nil, 0); entry != nil {
+		return C.GoString(entry.value)
+	}
+	return ""
+}
+
+func ffmpegError(code C.int) error {
+	var message [C.AV_ERROR_MAX_STRING_SIZE]C.char
+	C.av_strerror(code, &message[0], C.size_t(len(message)))
+	return errors.New(C.GoString(&message[0]))
+}
+
+// withPacket passes on a copy of some bytes, padded as FFmpeg needs.
+func withPacket(data []byte, use func(*C.AVPacket)) {
+	raw := C.av_packet_alloc()
+	defer C.av_packet_free(&raw)
+	if C.av_new_packet(raw, C.int(len(data))) == 0 {
+		copy(bytesAt(raw.data, raw.size), data)
+		use(raw)
+	}
+}
+
+//export actionrecRead
+func actionrecRead(handle C.uintptr_t, buffer *C.uint8_t, size C.int) C.int {
+	n, err := io.ReadAtLeast(cgo.Handle(handle).Value().(io.Reader), bytesAt(buffer, size), 1)
+	switch {
+	case errors.Is(err, io.EOF):
+		return C.AVERROR_EOF
+	case err != nil:
+		return C.AVERROR_EXTERNAL
+	}
+	return C.int(n)
+}
+
+//export actionrecWrite
+func actionrecWrite(handle C.uintptr_t, data *C.uint8_t, size C.int) C.int {
+	n, _ := cgo.Handle(handle).Value().(io.Writer).Write(bytesAt(data, size)) // a buffer, which cannot fail
+	return C.int(n)
+}

@@ -38,3 +38,8 @@ func (p *pacer) due(ctx context.Context, seconds float64) bool {
 	}
 	return false
 }
+
+// isEarly reports that due would wait.
+func (p *pacer) isEarly(seconds float64) bool {
+	return p.start.IsZero() || time.Since(p.start).Seconds() < seconds
+}

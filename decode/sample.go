@@ -1,237 +1,172 @@
 package decode
 
 import (
-	"context"
 	"fmt"
 	"math"
-	"slices"
 
 	"actionrec/video"
-
-	"gocv.io/x/gocv"
 )
 
 // pending is a sample that still waits for frames.
 type pending struct {
 	Sample
+	part      span // of the footage, which its stack stays within
 	centre    float64
 	nextGrey  float64
 	hasCentre bool
-	paused    float64 // the sample's time, if one frame stays on screen then
+	closed    bool // its stack takes no more frames
 }
 
-// A pass reads a video once for all its samplers.
-type pass struct {
-	*Video
-	converter  converter
-	loaded     int // the frame that the converter holds
-	loadedTime float64
-}
-
-// A sampler collects the samples of one plan.
+// A sampler collects samples of one plan from the frames of a pass.
 type sampler struct {
 	*pass
 	plan     Plan
 	place    int // of the plan
 	schedule schedule
-	begun    int // samples that have joined waiting
+	indexes  []int // of the samples to take, or nil for all
+	begun    int   // samples that have joined waiting
 	waiting  []pending
-	last     Sample
+
+	// The newest of each, which stand in for frames that the end of a file turns out to lack.
+	spareStack  []*Frame
+	spareColour *Sample
 }
 
-// Sample decodes the video, and passes the plans' samples to use, as a [video.Decoder] does. It holds only the
-// frames of unfinished samples, and may be called once. Errors of the file start with its path.
-func (v *Video) Sample(ctx context.Context, plans []Plan, use func(Sample) error) error {
-	if err := v.checkSizes(); err != nil {
-		return v.named(err)
+// upcoming returns the next sample to begin, if the schedule has one.
+func (s *sampler) upcoming() (pending, bool) {
+	switch {
+	case s.indexes != nil && s.begun < len(s.indexes):
+		return s.schedule.sample(s.indexes[s.begun]), true
+	case s.indexes == nil && s.begun < s.schedule.count:
+		return s.schedule.sample(s.begun), true
 	}
-	if len(plans) == 1 && v.decoders(plans[0]) > 1 {
-		return v.sampleApart(ctx, plans[0], v.decoders(plans[0]), use)
-	}
-	return v.sample(ctx, plans, 0, math.MaxInt, use)
+	return pending{}, false
 }
 
-// sample takes each plan's samples from first up to end.
-func (v *Video) sample(ctx context.Context, plans []Plan, first, end int, use func(Sample) error) error {
-	p := &pass{Video: v, converter: converter{upright: v.upright, source: gocv.NewMat()}}
-	defer p.converter.close()
-	defer v.thread.release()
-	var samplers []*sampler
-	for i, plan := range plans {
-		s := &sampler{pass: p, plan: plan, place: i, begun: first, schedule: v.schedule(plan)}
-		s.schedule.count = min(s.schedule.count, end)
-		samplers = append(samplers, s)
+// needs returns the time of the next frame that it needs: -Inf for the very next, and +Inf for none.
+func (s *sampler) needs() float64 {
+	if len(s.waiting) > 0 {
+		return math.Inf(-1)
 	}
-	for more := true; more && len(samplers) > 0; samplers = slices.DeleteFunc(samplers, (*sampler).done) {
-		err := ctx.Err()
-		if err != nil {
-			return err
-		}
-		v.thread.hold()
-		if more, err = p.step(samplers); err != nil {
-			return v.named(err)
-		}
-		for _, s := range samplers {
-			for len(s.waiting) > 0 && (!more || s.complete(&s.waiting[0])) {
-				s.last, s.waiting[0] = s.waiting[0].Sample, pending{}
-				s.waiting, s.last.Plan, s.last.End, s.last.Interval = s.waiting[1:], s.place, s.schedule.last+v.interval, v.interval
-				v.thread.release()
-				if err := use(s.last); err != nil {
-					return err
-				}
-			}
-		}
+	if s.plan.EveryFrame {
+		return s.first()
 	}
-	return nil
-}
-
-func (s *sampler) done() bool {
-	return !s.plan.EveryFrame && s.begun >= s.schedule.count && len(s.waiting) == 0
+	if next, ok := s.upcoming(); ok {
+		return next.nextGrey
+	}
+	return math.Inf(1)
 }
 
 func (s *sampler) wantsGrey(p *pending) bool {
-	return s.plan.Pairs > 0 && len(p.Stack) <= s.schedule.pairs && (p.paused == 0 || p.Stack == nil)
+	return s.plan.Pairs > 0 && len(p.Stack) <= s.schedule.pairs && !p.closed
 }
-func (s *sampler) complete(p *pending) bool { return p.hasCentre && !s.wantsGrey(p) }
 
-// mostSamplesOfAFrame is a pause of 11 hours, in a timeline.
+// completed removes the first sample that waits, if it has all its frames.
+func (s *sampler) completed() (sample Sample, ok bool) {
+	if len(s.waiting) == 0 || !s.waiting[0].hasCentre || s.wantsGrey(&s.waiting[0]) {
+		return Sample{}, false
+	}
+	sample, s.waiting[0] = s.waiting[0].Sample, pending{}
+	s.waiting, s.spareStack = s.waiting[1:], sample.Stack
+	sample.Plan, sample.End, sample.Interval = s.place, s.last()+s.interval, s.interval
+	return sample, true
+}
+
+// mostSamplesOfAFrame is 11 hours of a timeline.
 const mostSamplesOfAFrame = 200_000
 
-// begin adds to waiting the samples that need a frame up to the given time.
-func (s *sampler) begin(reach float64) error {
-	for ; s.begun < s.schedule.count; s.begun++ {
-		next := s.schedule.sample(s.begun)
-		if min(next.nextGrey, next.centre) > reach {
-			break
-		}
-		if s.waiting = append(s.waiting, next); len(s.waiting) > mostSamplesOfAFrame {
+// begin adds to waiting the samples that start by reach, or whose middle comes before until.
+func (s *sampler) begin(reach, until float64) error {
+	for next, ok := s.upcoming(); ok && (next.nextGrey <= reach || next.centre < until); next, ok = s.upcoming() {
+		if s.waiting, s.begun = append(s.waiting, next), s.begun+1; len(s.waiting) > mostSamplesOfAFrame {
 			return fmt.Errorf("%w: the frame at %.1f s stays for more than %d samples", video.ErrTooLarge, s.now, mostSamplesOfAFrame)
 		}
 	}
 	return nil
 }
 
-// step decodes one frame for the samplers.
-func (p *pass) step(samplers []*sampler) (more bool, err error) {
-	target := math.Inf(1)
-	for _, s := range samplers {
-		switch {
-		case len(s.waiting) > 0:
-			target = math.Inf(-1)
-		case s.plan.EveryFrame:
-			target = min(target, s.source.Start)
-		default:
-			target = min(target, s.schedule.sample(s.begun).nextGrey)
-		}
-	}
-	more, err = p.advance(target)
-	more = more && (p.source.End <= 0 || p.now <= p.source.End-1e-6)
-	for _, s := range samplers {
-		switch {
-		case err != nil:
-		case more:
-			err = s.see()
-		default:
-			err = s.finish(s.last)
-		}
-	}
-	return more, err
-}
-
-// see gives the new frame to the samples that it is the nearest frame for.
+// see gives the pass's frame to the samples that it is the nearest frame for, or that it stays on screen for.
 func (s *sampler) see() error {
-	tolerance := s.tolerance()
-	if s.plan.EveryFrame {
-		tolerance = 0
+	reach, until := s.now+min(s.now-s.previous, s.interval)/2, s.now
+	if isPause(s.next-s.now, s.interval) && !math.IsInf(s.next, 1) {
+		until = s.next - 1e-6
 	}
-	if err := s.checkLost(tolerance); err != nil {
-		return err
-	}
-	if s.now < s.source.Start-1e-6 {
-		return nil
-	}
-	reach := s.now + min(s.now-s.previous, s.interval)/2
-	if err := s.begin(reach); err != nil {
+	if err := s.begin(reach, until); err != nil {
 		return err
 	}
 	if s.plan.EveryFrame {
-		s.waiting = append(s.waiting, pending{Sample: Sample{Index: s.begun}})
+		s.waiting = append(s.waiting, pending{Sample: Sample{Index: s.begun}, part: span{s.first(), s.last()}, centre: s.now, nextGrey: s.now})
 		s.begun++
 	}
 	for i := range s.waiting {
-		if err := s.offer(&s.waiting[i], reach); err != nil {
+		if err := s.offer(&s.waiting[i], reach, until); err != nil {
 			return err
 		}
 	}
 	return s.converter.err
 }
 
-func (s *sampler) offer(p *pending, reach float64) error {
+func (s *sampler) offer(p *pending, reach, until float64) error {
+	paused := s.now+1e-6 < p.centre && p.centre < until && s.now > p.part.from-1
 	takesGrey, takesColour := s.wantsGrey(p) && p.nextGrey <= reach, !p.hasCentre && p.centre <= reach
-	if (takesGrey || takesColour) && s.loaded != s.serial {
-		s.loaded, s.loadedTime = s.serial, s.now
-		s.converter.reset()
-		if err := s.retrieve(&s.converter.source); err != nil {
+	// A part ends at a gap, or, if it is one frame after a gap, with the video.
+	endsPart := !s.plan.EveryFrame && s.now > p.part.from-1 && (until > p.part.to+1 || (p.part.length() < 1e-6 && len(s.parts) > 1))
+	if paused || takesGrey || takesColour || endsPart {
+		if err := s.load(); err != nil {
 			return err
 		}
 	}
-	if takesGrey {
-		grey := s.converter.frame(s.plan, s.shape, s.now)
-		p.Stack, p.nextGrey = append(p.Stack, grey), s.now+s.plan.Interval
-		if p.paused > 0 {
-			p.Stack = append(p.Stack, &Frame{Gray: grey.Gray, Time: s.now + s.interval})
-		} else if len(p.Stack) == 1 {
+	if paused {
+		p.Stack, p.hasCentre = nil, false
+	}
+	if takesGrey || (s.plan.Pairs > 0 && p.Stack == nil && (paused || endsPart)) {
+		p.Stack, p.nextGrey = append(p.Stack, s.converter.frame(s.plan, s.now)), s.now+s.plan.Interval
+		if len(p.Stack) == 1 {
 			// A clip shorter than the interval still gives one pair.
-			p.nextGrey = min(p.nextGrey, s.schedule.last)
+			p.nextGrey = min(p.nextGrey, p.part.to)
 		}
 	}
-	if takesColour {
-		s.giveColour(p)
+	if p.closed = p.closed || paused || endsPart; p.closed && len(p.Stack) == 1 {
+		p.Stack = append(p.Stack, &Frame{Gray: p.Stack[0].Gray, Time: p.Stack[0].Time + s.interval})
+	}
+	switch {
+	case p.hasCentre:
+	case takesColour || p.closed:
+		s.keepColour()
+		if p.Colour, p.Time, p.hasCentre = s.spareColour.Colour, s.now, true; paused {
+			p.Time = p.centre
+		}
+	case takesGrey && s.now > s.last()-s.leastTolerance():
+		s.keepColour()
 	}
 	return nil
 }
 
-// giveColour gives p the frame that was loaded last.
-func (s *sampler) giveColour(p *pending) {
-	p.Colour, p.Time, p.hasCentre = s.converter.colours(s.plan, s.shape), max(s.loadedTime, p.paused), true
+func (s *sampler) keepColour() {
+	s.spareColour = &Sample{Time: s.now, Colour: s.converter.colours(s.plan)}
 }
-
-// tolerance is how many seconds may fail to decode before a video counts as damaged.
-func (v *Video) tolerance() float64 {
-	return max(v.leastTolerance(), 0.05*(v.last()-v.source.Start))
-}
-
-// leastTolerance is for the end of a video whose every frame is wanted.
-func (v *Video) leastTolerance() float64 { return max(0.3, 3*v.interval) }
 
 // finish completes the samples that wait when the frames run out, as they
 // do when a file's last few packets hold no picture.
-func (s *sampler) finish(last Sample) error {
-	tolerance := s.tolerance()
-	if s.plan.EveryFrame {
-		tolerance = s.leastTolerance()
+func (s *sampler) finish() error {
+	if s.spareColour == nil {
+		return fmt.Errorf("%w: no frame decodes from %.1f s to %.1f s", video.ErrDamaged, max(s.now, s.first()), s.last())
 	}
-	if err := s.checkEnd(s.schedule.last, tolerance); err != nil {
+	if err := s.begin(math.Inf(1), 0); err != nil {
 		return err
 	}
-	if s.loaded == 0 {
-		return fmt.Errorf("%w: no frame decodes from %.1f s to %.1f s", video.ErrDamaged, s.schedule.first, s.schedule.last)
-	}
-	if err := s.begin(math.Inf(1)); err != nil {
-		return err
-	}
-	stack := last.Stack
+	stack := s.spareStack
 	for i := range s.waiting {
 		p := &s.waiting[i]
 		if !p.hasCentre {
-			s.giveColour(p)
+			p.Colour, p.Time, p.hasCentre = s.spareColour.Colour, s.spareColour.Time, true
 		}
 		if len(p.Stack) >= 2 {
 			stack = p.Stack
 		}
-		if p.Stack = stack; s.plan.Pairs > 0 && stack == nil {
+		if p.Stack, p.closed = stack, true; s.plan.Pairs > 0 && stack == nil {
 			return errStill
 		}
 	}
-	return s.converter.err
+	return nil
 }

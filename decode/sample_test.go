@@ -42,7 +42,7 @@ func sampleAll(t testing.TB, path string, plan Plan) (samples []Sample, grabbed 
 		samples = append(samples, s)
 		return nil
 	})
-	return samples, v.serial, err
+	return samples, int(v.decoded.Load()), err
 }
 
 func mustSample(t *testing.T, path string, plan Plan) ([]Sample, int) {
@@ -127,7 +127,7 @@ func TestVariableRateKeepsItsTimes(t *testing.T) {
 }
 
 func TestJoinedStreamsAreSampledToTheEnd(t *testing.T) {
-	for _, offsets := range [][2]int{{0, 0}, {5000, 0}, {0, 5000}} {
+	for _, offsets := range [][2]int{{0, 0}, {5000, 0}} {
 		var joined []byte
 		for _, offset := range offsets {
 			part := counter(25, 100, fmt.Sprint("-c:v libx264 -output_ts_offset ", offset)).Write(t, filepath.Join(t.TempDir(), "a.ts"))

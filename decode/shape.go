@@ -6,8 +6,6 @@ import (
 	"math"
 
 	"actionrec/video"
-
-	"gocv.io/x/gocv"
 )
 
 // Limits on a frame, well above 8K and the widest panoramas.
@@ -28,18 +26,6 @@ func checkSize(width, height int) error {
 		return fmt.Errorf("%w: frames are %dx%d, and the limit is %d megapixels", video.ErrTooLarge, width, height, MaxPixels/1_000_000)
 	}
 	return nil
-}
-
-func (s *shape) measureShape(capture *gocv.VideoCapture) error {
-	width, height := capture.Get(gocv.VideoCaptureFrameWidth), capture.Get(gocv.VideoCaptureFrameHeight)
-	if width < 1 || height < 1 {
-		return fmt.Errorf("%w: its frames have no size", video.ErrDamaged)
-	}
-	pixelShape := 1.0
-	if across, down := capture.Get(gocv.VideoCaptureSarNumerator), capture.Get(gocv.VideoCaptureSarDenominator); across > 0 && down > 0 {
-		pixelShape = across / down
-	}
-	return s.setShape(width, height, pixelShape)
 }
 
 func (s *shape) setShape(width, height, pixelShape float64) error {

@@ -1,61 +1,108 @@
 package decode
 
 import (
+	"cmp"
 	"context"
-	"sync"
+	"slices"
+
+	"golang.org/x/sync/errgroup"
 )
 
-// decoders returns how many should share a plan's samples. Where each sample takes a seek of its
-// own, a decoder on each thread is quicker than threads in one, which start afresh after every seek.
-func (v *Video) decoders(plan Plan) int {
-	const leastStep = 4 // s
-	if plan.Samples < 2 || !v.seekable || v.schedule(plan).step < leastStep {
-		return 1
-	}
-	return min(v.threads, plan.Samples)
+// A share is the work of one decoder.
+type share struct {
+	wants   []want
+	indexes [][]int // of each plan's samples, or nil for all
+	threads int
+	work    float64 // seconds of video to decode
 }
 
-// sampleApart gives each decoder a run of the samples. The later runs wait in memory, which the plan's count bounds.
-func (v *Video) sampleApart(ctx context.Context, plan Plan, decoders int, use func(Sample) error) error {
-	var running sync.WaitGroup
-	defer running.Wait()
-	ctx, cancel := context.WithCancel(ctx)
-	defer cancel()
-	type run struct {
-		samples chan Sample
-		lost    float64
-		err     error
+// A job is one sample, and the share that it belongs to.
+type job struct {
+	want
+	plan, index, share int
+}
+
+// share divides the samples among decoders, and returns them in order of time. Where they lie far apart, a decoder on each
+// thread is quicker than threads in one. Samples that are decoded from the same key frame stay together.
+func (v *Video) share(plans []Plan, schedules []schedule) ([]share, []job) {
+	const leastStep = 1 // s, below which nearly every frame is decoded anyway
+	var jobs []job
+	for i, s := range schedules {
+		if plans[i].EveryFrame || s.step < leastStep || s.count > mostSamplesOfAFrame || v.folder != nil || v.directFile != "" {
+			return []share{{wants: []want{v.wantFrom(v.first())}, threads: v.threadsOfEach(1)}}, nil
+		}
+		for index := range s.count {
+			jobs = append(jobs, job{want: v.want(s, index), plan: i, index: index})
+		}
 	}
-	runs := make([]run, decoders)
-	for i := range runs {
-		r, first, end := &runs[i], i*plan.Samples/decoders, (i+1)*plan.Samples/decoders
-		r.samples = make(chan Sample, end-first)
-		running.Go(func() {
-			defer close(r.samples)
-			var own *Video
-			if own, r.err = open(v.source, Threads{Take: v.thread.take}); r.err == nil {
-				defer own.Close()
-				if first > 0 {
-					own.lossFrom = own.schedule(plan).sample(first - 1).centre // the run before counts the rest
+	slices.SortStableFunc(jobs, func(a, b job) int { return cmp.Compare(a.from, b.from) })
+	var groups [][]job
+	for start, i := 0, 1; i <= len(jobs); i++ {
+		if i == len(jobs) || v.keyTime(jobs[i].key) > jobs[i-1].to {
+			groups, start = append(groups, jobs[start:i]), i
+		}
+	}
+	// Each decoder holds about 20 frames.
+	const mostPixels = 8 * 3840 * 2160
+	shares := make([]share, max(min(v.threads.Most, len(groups)/2, max(mostPixels/(v.native.X*v.native.Y), 2)), 1))
+	for i := range shares {
+		shares[i] = share{indexes: make([][]int, len(plans)), threads: v.threadsOfEach(len(shares))}
+	}
+	for _, group := range groups {
+		least := slices.MinFunc(shares, func(a, b share) int { return cmp.Compare(a.work, b.work) }).work
+		idlest := slices.IndexFunc(shares, func(s share) bool { return s.work == least })
+		s := &shares[idlest]
+		s.work += min(group[len(group)-1].to-v.keyTime(group[0].key), sparsestIndex)
+		for i, j := range group {
+			s.wants, s.indexes[j.plan], group[i].share = append(s.wants, j.want), append(s.indexes[j.plan], j.index), idlest
+		}
+	}
+	return shares, jobs
+}
+
+// threadsOfEach returns the threads within each of some decoders. They cost more than they save on small frames.
+func (v *Video) threadsOfEach(decoders int) int {
+	if v.native.X*v.native.Y < 400*300 {
+		return 1
+	}
+	return max(min(v.threads.Most/decoders, 4), 1)
+}
+
+// sampleApart runs a decoder for each share, and passes their samples on in the order of the jobs.
+func (v *Video) sampleApart(ctx context.Context, plans []Plan, schedules []schedule, shares []share, jobs []job, use func(Sample) error) error {
+	const runAhead = 8 // samples
+	decoders, ctx := errgroup.WithContext(ctx)
+	done := make([]chan Sample, len(shares))
+	for i, share := range shares {
+		done[i] = make(chan Sample, runAhead)
+		decoders.Go(func() error {
+			return v.sample(ctx, plans, schedules, share, func(s Sample) error {
+				select {
+				case done[i] <- s:
+					return nil
+				case <-ctx.Done():
+					return ctx.Err()
 				}
-				r.err = own.sample(ctx, []Plan{plan}, first, end, func(s Sample) error { r.samples <- s; return nil })
-				r.lost = own.lost
-			}
+			})
 		})
 	}
-	for i := range runs {
-		for sample := range runs[i].samples {
-			if err := use(sample); err != nil {
-				return err
-			}
-			v.now = sample.Time
+	// One plan's sample may be complete before another's that started earlier.
+	early := map[[2]int]Sample{}
+	var err error
+	for err == nil && len(jobs) > 0 {
+		name := [2]int{jobs[0].plan, jobs[0].index}
+		if s, ok := early[name]; ok {
+			delete(early, name)
+			jobs, err = jobs[1:], use(s)
+			continue
 		}
-		if v.lost += runs[i].lost; runs[i].err != nil {
-			return runs[i].err
-		}
-		if err := v.checkLost(v.tolerance()); err != nil {
-			return v.named(err)
+		select {
+		case s := <-done[jobs[0].share]:
+			early[[2]int{s.Plan, s.Index}] = s
+		case <-ctx.Done():
+			return cmp.Or(decoders.Wait(), ctx.Err())
 		}
 	}
-	return nil
+	decoders.Go(func() error { return err }) // which stops the others
+	return cmp.Or(err, decoders.Wait())
 }

@@ -15,10 +15,13 @@ func TestSeveralDecodersGiveWhatOneDoes(t *testing.T) {
 	plan := Plan{Samples: 7, Colour: []Size{{ShortSide: 32}}, Pairs: 5, Interval: 0.04, Grey: Size{ShortSide: 32}}
 	take := func(threads, decoders int) (samples []Sample) {
 		v, err := Open(source, threads)
-		if err != nil || v.decoders(plan) != decoders {
-			t.Fatalf("%v, or not %d decoders", err, decoders)
+		if err != nil {
+			t.Fatal(err)
 		}
 		defer v.Close()
+		if shares, _ := v.share([]Plan{plan}, []schedule{v.schedule(plan)}); len(shares) != decoders {
+			t.Fatalf("%d decoders, not %d", len(shares), decoders)
+		}
 		if err := v.Sample(t.Context(), []Plan{plan}, func(s Sample) error { samples = append(samples, s); return nil }); err != nil {
 			t.Fatal(err)
 		}
@@ -34,7 +37,7 @@ func TestSeveralDecodersGiveWhatOneDoes(t *testing.T) {
 }
 
 func TestAFrameThatStaysForYearsIsRefusedAtARate(t *testing.T) {
-	path := testclip.FFmpeg(t, filepath.Join(t.TempDir(), "years.mkv"), "-f", "lavfi", "-i", "testsrc2=s=64x48:d=0.2", "-vf", `setpts=PTS+gte(N\,4)*1e8/TB`, "-fps_mode", "passthrough", "-c:v", "mjpeg")
+	path := testclip.FFmpeg(t, filepath.Join(t.TempDir(), "years.mkv"), "-f", "lavfi", "-i", "testsrc2=s=64x48:d=0.08", "-vf", `setpts=N*1e8/TB`, "-fps_mode", "passthrough", "-c:v", "mjpeg")
 	plan := Plan{Rate: 5, Colour: []Size{{}}, Pairs: 5, Interval: 0.04}
 	if err := InProcess(t.Context(), Source{Path: path}, []Plan{plan}, Threads{}, func(Sample) error { return nil }); !errors.Is(err, video.ErrTooLarge) {
 		t.Error(err)

@@ -1,171 +1,119 @@
 package decode
 
 import (
-	"fmt"
 	"math"
 	"slices"
-
-	"actionrec/video"
+	"sort"
 )
 
-// headFrames is how many frames are read before the scan may skip ahead. A shorter clip is read whole.
-const headFrames = 500
+// A span is a stretch of time, in seconds.
+type span struct{ from, to float64 }
 
-// A timeline is what a file's timestamps say, whatever its header claims.
+func (s span) length() float64 { return s.to - s.from }
+
+// A timeline places a video's frames on a player's clock, which starts with the first sound or picture.
 type timeline struct {
-	frames      int     // seen by the scan
-	first, last float64 // when the first and last frames are shown
-	end         float64 // when the last packet of any stream ends
-	longestGap  float64
-	interval    float64 // median time between frames, or 0 if unknown
-	partial     bool    // the scan skipped ahead
-	// untimed means that timestamps are absent or start again, so frames must be counted.
-	untimed bool
+	start    float64 // the time of the first frame
+	span     float64 // and of the last
+	interval float64 // usual time between frames
+	gaps     []span  // from the last frame before each stretch with no footage, to the first one after it
 
-	// pauses are where one frame stays on screen, in seconds from the first frame. A partial scan has none.
-	pauses [][2]float64
-
-	times       []float64
-	longestStep float64 // a longer one is a new clock
-	stated      float64 // a frame's duration according to its packet
-	lastDecoded float64
-	started     bool
+	keys      []stamps
+	exactKeys bool // they were read, and not taken from an index
+	seekable  bool
+	guessed   bool  // some packets have no time
+	clock     clock // as it is before the first packet
+	unit      tick
+	zero      float64 // the stamp of the first packet
+	origin    float64 // seconds from that to the first frame that decodes
+	// lag is how much later than a packet's time its own frame is shown. Only an unordered track has one.
+	lag float64
 }
 
-// measure reads the start and the end of a file, and all of it unless those bear out its header.
-func measure(path string) (*demuxer, timeline, error) {
-	d, t, err := scan(path, true)
-	if err == nil && d == nil {
-		d, t, err = scan(path, false)
+func newTimeline(s *scan) timeline {
+	t := timeline{
+		interval: s.interval(), keys: s.keys, exactKeys: !s.partial, seekable: !s.clock.counted && !s.clock.restarted, guessed: s.guessed,
+		clock: clock{counted: s.clock.counted, mayJump: s.clock.mayJump, closeLeaps: s.clock.closeLeaps}, unit: s.unit(), zero: s.first,
 	}
-	return d, t, err
+	t.span = t.unit.seconds(s.last) - t.unit.seconds(s.first)
+	return t
 }
 
-// scan returns no demuxer if it skipped ahead and the header proved wrong.
-func scan(path string, maySkip bool) (*demuxer, timeline, error) {
-	d, err := openDemuxer(path)
-	if err != nil {
-		return nil, timeline{}, err
+// place starts the timeline at the first frame that decodes, which comes origin seconds after the first packet.
+func (t *timeline) place(s *scan, origin float64) {
+	if t.origin = origin; s.track.unordered && origin <= reorderFrames*t.interval {
+		t.lag = origin
 	}
-	t := timeline{first: math.Inf(1), last: math.Inf(-1), untimed: !d.hasTimestamps(), longestStep: math.Inf(1)}
-	if d.mayJump() {
-		t.longestStep = 10 // as FFmpeg's own tool has it
+	// Encoders delay the picture by a few frames, which no one sees.
+	if late := t.unit.seconds(s.first) + origin - t.lag - s.soundStart(); late > max(0.1, 2.5*t.interval) && !t.clock.counted {
+		t.start = late
 	}
-	for d.video != nil || d.mayRevealVideo() {
-		p, ok := d.read()
-		if !ok {
-			break
-		}
-		t.add(p)
-		if maySkip && t.frames == headFrames {
-			maySkip = false
-			if declared, _ := d.declaredDuration(); declared > t.last-t.first && !t.untimed {
-				d.seek(t.first + declared)
-				t.partial, t.lastDecoded = true, math.NaN()
-			}
-		}
+	t.span += t.start - (origin - t.lag)
+	for _, gap := range gapsAmong(s.pauses(t.interval), t.span-t.start, s.clock.mayJump) {
+		t.gaps = append(t.gaps, span{gap.from - origin + t.start, gap.to - origin + t.start})
 	}
-	t.findInterval()
-	if t.partial {
-		declared, _ := d.declaredDuration()
-		steady := d.declaredFrames() == 0 || float64(d.declaredFrames())*t.interval > 0.95*declared
-		if t.untimed || t.frames == headFrames || t.fallsShortOf(declared) || len(t.pauses) > 0 || !steady {
-			d.close()
-			return nil, timeline{}, nil
+}
+
+// gapsAmong returns the pauses that are no part of the footage: leaps of the clock, and those that would take most of the samples.
+func gapsAmong(pauses []span, length float64, mayJump bool) []span {
+	const shortestGap, footageTimes = 5, 2
+	longestPause, paused := 600.0, 0.0
+	if mayJump {
+		longestPause = longestStep
+	}
+	pauses = slices.DeleteFunc(pauses, func(p span) bool { return p.length() < shortestGap })
+	for _, p := range pauses {
+		if p.length() > longestPause {
+			length -= p.length()
+		} else {
+			paused += p.length()
 		}
 	}
-	if err := t.check(d); err != nil {
-		d.close()
-		return nil, timeline{}, err
+	if paused > footageTimes*(length-paused) {
+		return pauses
 	}
-	return d, t, nil
+	return slices.DeleteFunc(pauses, func(p span) bool { return p.length() <= longestPause })
 }
 
-func (t *timeline) add(p packet) {
-	if end := p.shown + p.duration; end > t.end {
-		t.end = end
+// timeOf returns the time of the frame that a packet brings out of the decoder.
+func (t *timeline) timeOf(s stamps, unordered bool) float64 {
+	stamp := s.shown
+	if unordered && !math.IsNaN(s.decoded) {
+		stamp = s.decoded
 	}
-	// Nothing before the first key frame can be decoded.
-	t.started = t.started || (p.video && p.key)
-	if !p.video || p.hidden || !t.started {
-		return
-	}
-	t.frames++
-	t.stated = p.duration
-	if math.IsNaN(p.shown) {
-		return
-	}
-	t.first, t.last = min(t.first, p.shown), max(t.last, p.shown)
-	if !t.partial {
-		t.times = append(t.times, p.shown)
-	}
-	if gap := p.decoded - t.lastDecoded; len(t.times) > 1 && !math.IsNaN(gap) {
-		t.longestGap = max(t.longestGap, gap)
-		t.untimed = t.untimed || gap < -1 || gap > t.longestStep
-	}
-	t.lastDecoded = p.decoded
+	// It goes through milliseconds as OpenCV's own times do, so that both give the same number to the last bit.
+	milliseconds := (stamp - t.zero) * (t.unit.numerator / t.unit.denominator) * 1000
+	return milliseconds/1000 - t.origin + t.start
 }
 
-func (t *timeline) findInterval() {
-	slices.Sort(t.times)
-	var gaps []float64
-	for i := 1; i < len(t.times); i++ {
-		if gap := t.times[i] - t.times[i-1]; gap > 0 {
-			gaps = append(gaps, gap)
+// keyTime returns when a key frame is shown. One from an index may be out by a few frames.
+func (v *Video) keyTime(key int) float64 { return v.timeOf(v.keys[key], v.track.unordered) + v.lag }
+
+// keyBefore returns the last key frame at or before a time, or else the first.
+func (v *Video) keyBefore(time float64) int {
+	return max(sort.Search(len(v.keys), func(key int) bool { return v.keyTime(key) > time })-1, 0)
+}
+
+// footage returns the times of the first and last frames of each part of a stretch that gaps divide.
+func (t *timeline) footage(stretch span) (parts []span) {
+	from := max(stretch.from, t.start)
+	for _, gap := range t.gaps {
+		if to := min(gap.from, stretch.to); to >= from {
+			parts = append(parts, span{from, to})
 		}
+		from = max(from, gap.to)
 	}
-	if len(gaps) == 0 {
-		t.untimed, t.interval = true, t.stated
-		return
+	// The last part may be one frame, whose time was rounded in two ways.
+	if stretch.to > from-1e-6 {
+		parts = append(parts, span{min(from, stretch.to), stretch.to})
 	}
-	slices.Sort(gaps)
-	t.interval = gaps[len(gaps)/2]
-	for i := 1; i < len(t.times) && !t.untimed; i++ {
-		if t.times[i]-t.times[i-1] > max(0.5, 4*t.interval) {
-			t.pauses = append(t.pauses, [2]float64{t.times[i-1] - t.first, t.times[i] - t.first})
-		}
-	}
-	t.times = nil
+	return parts
 }
 
-// fallsShortOf allows for headers that count a few frames too many, and for a
-// variable-rate recording whose last frame is held with no duration of its own.
-func (t *timeline) fallsShortOf(duration float64) bool {
-	found, length := t.lengths(duration)
-	return length-found > max(0.3, 0.05*length, 2*t.longestGap)
+// lengthOf returns how long some parts are on screen.
+func (t *timeline) lengthOf(parts []span) (seconds float64) {
+	for _, part := range parts {
+		seconds += part.length() + t.interval
+	}
+	return seconds
 }
-
-// lengths returns the length that was found and the one that is declared. Some formats
-// declare the time of the end and others the length, so it takes the shorter reading.
-func (t *timeline) lengths(duration float64) (found, declared float64) {
-	start := t.first
-	if math.IsInf(start, 0) {
-		start = 0
-	}
-	if start > 0 && duration > start {
-		duration -= start
-	}
-	return t.end - start, duration
-}
-
-func (t *timeline) check(d *demuxer) error {
-	switch {
-	case d.video == nil && d.audio:
-		return video.ErrAudioOnly
-	case d.video == nil:
-		return fmt.Errorf("%w: it has no video stream", video.ErrNotVideo)
-	}
-	if declared, binding := d.declaredDuration(); binding && t.fallsShortOf(declared) {
-		found, length := t.lengths(declared)
-		return fmt.Errorf("%w: it ends at %.1f s of the %.1f s that it declares", video.ErrTruncated, found, length)
-	}
-	switch t.frames {
-	case 0:
-		return fmt.Errorf("%w: its video stream has no complete frame", video.ErrDamaged)
-	case 1:
-		return errStill
-	}
-	return d.sizes.err
-}
-
-var errStill = fmt.Errorf("%w: it is a single picture, and motion needs two frames", video.ErrNotVideo)

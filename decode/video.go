@@ -7,41 +7,27 @@ import (
 	"io/fs"
 	"math"
 	"os"
+	"sync/atomic"
 
 	"actionrec/video"
-
-	"gocv.io/x/gocv"
 )
 
-// OpenCV properties that gocv does not name.
-const (
-	propertyAutoRotate gocv.VideoCaptureProperties = 49
-	propertyThreads    gocv.VideoCaptureProperties = 70
-)
-
-// A Video is an open source. It serves one goroutine at a time.
+// A Video is an open source.
 type Video struct {
 	source  Source
-	folder  *folder // or else the rest
+	threads Threads
+	folder  *folder // or else a file and its track
 	file    *os.File
-	demuxer *demuxer
-	capture *gocv.VideoCapture
-	threads int
-	thread  thread
+	track   *track
+	// directFile names the file for OpenCV, if its packets fit in no carrier. It is then decoded from its start.
+	directFile string
 
-	timeline timeline
-	span     float64 // from the first frame to the last
-	interval float64 // usual time between frames
+	timeline
 	shape
-	seekable bool
+	parts     []span // the footage of the source's stretch
+	corrected bool   // see [ReadDifferentlyBefore]
 
-	origin        float64 // OpenCV's time of the first frame
-	now, previous float64 // times of the frame just grabbed, and of the one before
-	lost          float64 // seconds of frames that failed to decode
-	lossFrom      float64 // the time before which they do not count
-	serial        int     // counts grabs, so that it names a frame
-
-	consideredTarget float64 // the last time that a seek was weighed for
+	decoded, lostFrames atomic.Int64
 }
 
 // Open checks a source and prepares to decode it on at most the given number of threads.
@@ -51,10 +37,15 @@ func Open(source Source, threads int) (*Video, error) { return open(source, Thre
 
 func open(source Source, threads Threads) (*Video, error) {
 	setUpNative()
-	v := &Video{source: source, threads: threads.Most, thread: thread{take: threads.Take}, now: math.Inf(-1), lossFrom: source.Start}
-	v.thread.hold()
-	defer v.thread.release()
-	if err := cmp.Or(v.open(), v.checkStretch()); err != nil {
+	thread := thread{take: threads.Take}
+	thread.hold()
+	defer thread.release()
+	v := &Video{source: source, threads: threads}
+	err := v.open()
+	if err == nil {
+		err = v.findStretch()
+	}
+	if err != nil {
 		v.Close()
 		return nil, v.named(err)
 	}
@@ -83,87 +74,75 @@ func (v *Video) open() error {
 	if v.file, err = os.Open(v.source.Path); err != nil {
 		return err
 	}
-	if v.demuxer, v.timeline, err = measure(v.nativeName()); err != nil {
+	s, err := scanFile(v.nativeName(), info.Size(), lacksBytes(v.file, info.Size()))
+	if err != nil {
 		return err
 	}
-	width, height := v.demuxer.declaredSize()
-	if err := checkSize(width, height); err != nil {
+	defer func() { s.track = nil; s.close() }()
+	main := s.mainFormat()
+	v.track, v.timeline, v.upright = s.track, newTimeline(s), s.track.upright
+	if err := v.setShape(float64(main.size.X), float64(main.size.Y), main.pixelShape); err != nil {
 		return err
 	}
-	// Threads cost more than they save on small frames, and each holds frames of its own.
-	v.threads = max(min(v.threads, 4), 1)
-	if width > 0 && width*height < 400*300 {
-		v.threads = 1
+	if container, _ := containerFor(v.track, main); container == "" {
+		v.directFile = v.nativeName()
 	}
-	if err := v.rewind(); err != nil {
-		return err
+	origin := 0.0
+	if s.needsTrial || v.track.unordered {
+		if origin, err = v.firstFrame(); err != nil {
+			return err
+		}
 	}
-	v.measureTime()
-	v.upright = v.demuxer.orientation()
-	return v.measureShape(v.capture)
+	v.place(s, origin)
+	v.corrected = v.corrects(s)
+	return nil
+}
+
+// firstFrame returns the time of the first whole picture.
+func (v *Video) firstFrame() (float64, error) {
+	c := v.newCursor([]want{v.wantFrom(math.Inf(-1))}, 1)
+	defer c.close()
+	more, err := c.advance(math.Inf(-1))
+	if v.lostFrames.Store(0); err == nil && !more {
+		err = fmt.Errorf("%w: none of its frames decodes", video.ErrDamaged)
+	}
+	return c.at().now, err
 }
 
 // nativeName hides the user's name for the file from libraries that would interpret it.
 func (v *Video) nativeName() string { return fmt.Sprint("/dev/fd/", v.file.Fd()) }
 
-// rewind starts a new decoder before the first frame.
-func (v *Video) rewind() (err error) {
-	if v.capture != nil {
-		v.capture.Close()
+func (v *Video) findStretch() error {
+	s, stretch := v.source, span{v.source.Start, v.span}
+	if s.End > 0 {
+		stretch.to = min(s.End-v.interval, v.span)
 	}
-	v.capture, err = gocv.VideoCaptureFileWithAPIParams(v.nativeName(), gocv.VideoCaptureFFmpeg,
-		[]gocv.VideoCaptureProperties{propertyThreads, gocv.VideoCaptureProperties(v.threads)})
-	if err != nil {
-		return fmt.Errorf("%w or %w: its video (codec %s) cannot be decoded", video.ErrDamaged, video.ErrUnsupported, v.demuxer.codec())
+	v.parts = v.footage(stretch)
+	switch {
+	case s.Start >= 0 && s.End <= v.Duration()+1 && v.lengthOf(v.parts) > 1.5*v.interval:
+		return nil
+	case s.Start == 0 && s.End == 0:
+		return errStill
+	case len(v.parts) == 0 && s.Start >= 0 && stretch.length() > v.interval:
+		return fmt.Errorf("it has no footage from %g s to %g s", s.Start, cmp.Or(s.End, v.Duration()))
 	}
-	// Rotating is cheaper after resizing.
-	v.capture.Set(propertyAutoRotate, 0)
-	v.origin, v.now = math.NaN(), math.Inf(-1)
-	return nil
+	return fmt.Errorf("it lasts %.1f s, so it has no stretch of two frames or more from %g s to %g s", v.Duration(), s.Start, cmp.Or(s.End, v.Duration()))
 }
 
-func (v *Video) measureTime() {
-	rate := v.capture.Get(gocv.VideoCaptureFPS)
-	v.interval, v.span = v.timeline.interval, v.timeline.last-v.timeline.first
-	if !(v.interval > 0) {
-		v.interval = 1.0 / 25 // as players assume
-	}
-	if v.timeline.untimed {
-		v.span = float64(v.timeline.frames-1) * v.interval
-		return
-	}
-	// OpenCV seeks by its own count and rate, and goes astray where they are absent.
-	v.seekable = v.capture.Get(gocv.VideoCaptureFrameCount)/rate > 0.9*v.span
-}
+// first and last return the times of the first and last frames to use.
+func (v *Video) first() float64 { return v.parts[0].from }
+func (v *Video) last() float64  { return v.parts[len(v.parts)-1].to }
 
-// last returns the time of the last frame to use.
-func (v *Video) last() float64 {
-	if v.source.End > 0 {
-		return min(v.source.End-v.interval, v.span)
-	}
-	return v.span
-}
-
-func (v *Video) checkStretch() error {
-	if s := v.source; (s.Start != 0 || s.End != 0) && (!(s.Start >= 0 && v.last()-s.Start > v.interval/2) || s.End > v.Duration()+1) {
-		return fmt.Errorf("it lasts %.1f s, so it has no stretch of two frames or more from %g s to %g s", v.Duration(), s.Start, cmp.Or(s.End, v.Duration()))
-	}
-	return nil
-}
-
-// Duration returns the length in seconds, as measured from the timestamps.
+// Duration returns when the last frame leaves the screen, in seconds, as measured from the timestamps.
 func (v *Video) Duration() float64 { return v.span + v.interval }
 
-// Close frees the decoder and the file.
+// Close frees the file.
 func (v *Video) Close() {
-	if v.capture != nil {
-		v.capture.Close()
-	}
-	if v.demuxer != nil {
-		v.demuxer.close()
+	if v.track != nil {
+		v.track.close()
 	}
 	if v.file != nil {
 		v.file.Close()
 	}
-	v.capture, v.demuxer, v.file = nil, nil, nil
+	v.track, v.file = nil, nil
 }

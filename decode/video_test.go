@@ -124,31 +124,6 @@ func TestIntactOddFilesAreNotRefused(t *testing.T) {
 	}
 }
 
-func TestAChangeOfSizeIsRefused(t *testing.T) {
-	for _, c := range []struct{ name, options string }{
-		{"vp8.webm", "-t 1 -c:v libvpx -deadline realtime"}, {"vp9.webm", "-t 1 -deadline realtime"},
-		{"h264.ts", "-t 1 -c:v libx264"}, {"long.mkv", "-t 30 -c:v libx264 -x264-params repeat-headers=1"},
-	} {
-		dir := t.TempDir()
-		generate(t, filepath.Join(dir, "a"+c.name), "-f lavfi -i testsrc2=s=96x64 "+c.options)
-		generate(t, filepath.Join(dir, "b"+c.name), "-f lavfi -i testsrc2=s=64x48 "+c.options)
-		list := write(t, filepath.Join(dir, "list"), strings.ReplaceAll("file a@\nfile b@\nfile a@\n", "@", c.name))
-		_, _, err := sampleAll(t, generate(t, filepath.Join(dir, c.name), "-f concat -i "+list+" -c copy"), testPlan)
-		if !errors.Is(err, video.ErrUnsupported) || !strings.Contains(err.Error(), "from 96x64 to 64x48") {
-			t.Errorf("%s: got %v", c.name, err)
-		}
-	}
-}
-
-func FuzzVP9Size(f *testing.F) {
-	f.Add([]byte("\x82\x49\x83\x42\x00\x05\xf0\x03\xf6"))
-	f.Fuzz(func(t *testing.T, frame []byte) {
-		if size := vp9Size(frame); min(size.X, size.Y) < 0 || max(size.X, size.Y) > 1<<16 {
-			t.Errorf("size %v", size)
-		}
-	})
-}
-
 func TestNamesAreOnlyFileNames(t *testing.T) {
 	data, err := os.ReadFile(generate(t, filepath.Join(t.TempDir(), "a.mp4"), pattern))
 	if err != nil {

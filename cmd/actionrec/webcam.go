@@ -2,6 +2,7 @@ package main
 
 import (
 	"cmp"
+	"errors"
 	"fmt"
 	"io"
 	"math"
@@ -24,6 +25,7 @@ type webcamOptions struct {
 	recognizeOptions
 	source string
 	json   bool
+	stream decode.StreamOptions
 }
 
 func webcamCommand() *cli.Command {
@@ -34,6 +36,8 @@ func webcamCommand() *cli.Command {
 		Description: "In a terminal it keeps the best classes on screen. Piped, it prints a line of JSON five times a second. Ctrl-C ends it.",
 		Flags: append([]cli.Flag{
 			&cli.StringFlag{Name: "source", Value: "/dev/video0", Usage: "a camera's number or `DEVICE`, a stream's URL, or a file to play in real time", Destination: &o.source},
+			&cli.DurationFlag{Name: "reconnect", Value: decode.DefaultReconnect, Usage: "keep trying for `TIME` after a stream drops", Destination: &o.stream.Reconnect},
+			&cli.BoolFlag{Name: "insecure", Usage: "accept any certificate from a stream, such as one that a camera signed itself", Destination: &o.stream.Insecure},
 			&cli.BoolFlag{Name: "json", Usage: "print JSON in a terminal too", Destination: &o.json},
 		}, o.flags()...),
 		Action: func(c *cli.Context) error {
@@ -61,7 +65,9 @@ func (o *webcamOptions) feed(c *cli.Context) (feed video.Feed, name string, err 
 		if err != nil || strings.Contains(address.EscapedPath(), "@") || (address.User == nil && address.Port() != "" && strings.Contains(address.Fragment, "@")) {
 			return nil, "", usage(c, "--source is not a valid URL; write any /, #, %% or @ in its password or path as %%2F, %%23, %%25 or %%40")
 		}
-		return decode.Stream(address), decode.StreamName(address), nil
+		name := decode.StreamName(address)
+		o.stream.Dropped = func() { note("%s: the stream broke off. Reconnecting.", name) }
+		return o.stream.Stream(address), name, nil
 	case absent && cameraNumber.MatchString(o.source):
 		o.source = "/dev/video" + o.source
 		fallthrough
@@ -89,7 +95,11 @@ func (o *webcamOptions) run(c *cli.Context) error {
 	if !o.json && term.IsTerminal(int(os.Stdout.Fd())) {
 		tell = o.board(os.Stdout)
 	}
-	return recognizer.Watch(c.Context, feed, actionrec.SlideOptions{NoReject: o.NoReject, Tell: tell})
+	err = recognizer.Watch(c.Context, feed, actionrec.SlideOptions{NoReject: o.NoReject, Tell: tell})
+	if errors.Is(err, decode.ErrCertificate) {
+		return fmt.Errorf("%w; if the camera signs its own, add --insecure", err)
+	}
+	return err
 }
 
 // board draws each update over the one before.

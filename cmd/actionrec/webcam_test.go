@@ -71,7 +71,7 @@ func TestWebcamReadsStreamsAndHidesTheirPasswords(t *testing.T) {
 	if updates, labels := updatesOf(out); !slices.Contains(labels, "squats") || updates[0].Video != server.URL+"/short.mp4" {
 		t.Error(out)
 	}
-	out, errOut := command(t, 1, "webcam", "-m", model, "--source", secret+"/camera")
+	out, errOut := command(t, 1, "webcam", "-m", model, "--source", secret+"/camera", "--reconnect", "0")
 	if updates, labels := updatesOf(out); !slices.Contains(labels, "squats") || *updates[len(updates)-1].Time < 2.5 || errOut != "actionrec: "+server.URL+"/camera: the stream broke off\n" {
 		t.Error(out, errOut)
 	}

@@ -21,6 +21,7 @@ type request struct {
 	Source  video.Source
 	Plans   []video.Plan
 	Threads int
+	Borrows bool // each thread from the parent
 }
 
 // A reply with nothing set only shows that the decoder is still moving.
@@ -51,13 +52,19 @@ func Serve() {
 			os.Exit(1)
 		}
 	}
+	threads := &borrower{signals: os.NewFile(4, "signals"), grants: os.NewFile(5, "grants")}
 	go func() {
 		seen := decode.Activity()
 		for range time.Tick(heartbeat) {
-			if now := decode.Activity(); now != seen {
-				seen = now
+			now := decode.Activity()
+			if now != seen && threads.active.Load() {
+				threads.signal(signalProgress)
+			}
+			// Waiting for a thread is no hang.
+			if now != seen || threads.waiting.Load() > 0 {
 				send(reply{})
 			}
+			seen = now
 		}
 	}()
 	// This loop never decodes, so a hung child still ends with its parent.
@@ -66,13 +73,16 @@ func Serve() {
 		if requests.Decode(&r) != nil {
 			os.Exit(0)
 		}
-		go answer(r, send)
+		go answer(r, threads, send)
 	}
 }
 
-func answer(r request, send func(reply)) {
-	sent := recentFrames{}
-	err := decode.InProcess(context.Background(), r.Source, r.Plans, video.Threads{Most: r.Threads}, func(sample video.Sample) error {
+func answer(r request, borrowed *borrower, send func(reply)) {
+	sent, threads := recentFrames{}, video.Threads{Most: r.Threads}
+	if borrowed.active.Store(r.Borrows); r.Borrows {
+		threads.Take = borrowed.take
+	}
+	err := decode.InProcess(context.Background(), r.Source, r.Plans, threads, func(sample video.Sample) error {
 		message := reply{Sample: &sample}
 		for _, frame := range sample.Stack {
 			if message.Stack = append(message.Stack, frame.Time); sent[frameName{sample.Plan, frame.Time}] == nil {
@@ -84,6 +94,9 @@ func answer(r request, send func(reply)) {
 		send(message)
 		return nil
 	})
+	if borrowed.active.Swap(false) {
+		borrowed.signal(signalDone)
+	}
 	if err != nil {
 		send(reply{Done: true, Error: err.Error()})
 	} else {

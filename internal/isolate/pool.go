@@ -26,38 +26,48 @@ type Pool struct {
 }
 
 type child struct {
-	command  *exec.Cmd
-	pipe     *os.File
-	requests *gob.Encoder
-	replies  *gob.Decoder
+	command               *exec.Cmd
+	pipe, signals, grants *os.File
+	requests              *gob.Encoder
+	replies               *gob.Decoder
 }
 
 func start() (*child, error) {
-	pipe, childEnd, err := os.Pipe()
-	if err != nil {
-		return nil, err
-	}
-	defer childEnd.Close()
-	command := &exec.Cmd{
-		Path: "/proc/self/exe", Args: []string{childName}, ExtraFiles: []*os.File{childEnd},
+	pipe, childPipe, pipeErr := os.Pipe()
+	signals, childSignals, signalsErr := os.Pipe()
+	childGrants, grants, grantsErr := os.Pipe()
+	c := &child{pipe: pipe, signals: signals, grants: grants, replies: gob.NewDecoder(pipe), command: &exec.Cmd{
+		Path: "/proc/self/exe", Args: []string{childName}, ExtraFiles: []*os.File{childPipe, childSignals, childGrants},
 		// Out of the terminal's process group, where Ctrl-C would look like a crash.
 		SysProcAttr: &syscall.SysProcAttr{Setpgid: true},
-	}
+	}}
+	defer closeAll(c.command.ExtraFiles...)
 	var requests io.Writer
-	if requests, err = command.StdinPipe(); err == nil {
-		err = command.Start()
+	err := cmp.Or(pipeErr, signalsErr, grantsErr)
+	if err == nil {
+		requests, err = c.command.StdinPipe()
+	}
+	if err == nil {
+		err = c.command.Start()
 	}
 	if err != nil {
-		pipe.Close()
+		closeAll(pipe, signals, grants)
 		return nil, err
 	}
-	return &child{command, pipe, gob.NewEncoder(requests), gob.NewDecoder(pipe)}, nil
+	c.requests = gob.NewEncoder(requests)
+	return c, nil
+}
+
+func closeAll(files ...*os.File) {
+	for _, file := range files {
+		file.Close()
+	}
 }
 
 func (c *child) stop() {
 	_ = c.command.Process.Kill() // it may be dead already
 	_ = c.command.Wait()
-	c.pipe.Close()
+	closeAll(c.pipe, c.signals, c.grants)
 }
 
 // Close ends the children. No decoding may be under way.
@@ -88,19 +98,25 @@ func (p *Pool) send(r request) (*child, error) {
 
 // Decode is a [video.Decoder].
 func (p *Pool) Decode(ctx context.Context, source video.Source, plans []video.Plan, threads video.Threads, use func(video.Sample) error) error {
-	c, err := p.send(request{source, plans, threads.Most})
+	c, err := p.send(request{source, plans, threads.Most, threads.Take != nil})
 	if err != nil {
 		return fmt.Errorf("%s: %w: %w", source.Path, video.ErrNoDecoder, err)
+	}
+	var lending sync.WaitGroup
+	if threads.Take != nil {
+		lending.Go(func() { lend(c.signals, c.grants, threads.Take) })
 	}
 	untouched := context.AfterFunc(ctx, func() { _ = c.command.Process.Kill() })
 	done, err := p.relay(c, source.Path, use)
 	if untouched() && done {
+		lending.Wait()
 		p.lock.Lock()
 		defer p.lock.Unlock()
 		p.idle = append(p.idle, c)
 		return err
 	}
 	c.stop()
+	lending.Wait()
 	return cmp.Or(ctx.Err(), err)
 }
 
