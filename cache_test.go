@@ -2,6 +2,7 @@ package actionrec
 
 import (
 	"context"
+	"fmt"
 	"io/fs"
 	"os"
 	"path/filepath"
@@ -12,6 +13,7 @@ import (
 	"actionrec/decode"
 	"actionrec/internal/npy"
 	"actionrec/internal/store"
+	"actionrec/internal/testclip"
 	"actionrec/video"
 )
 
@@ -127,5 +129,28 @@ func TestFeaturesThatRelease030KeptAreStillRead(t *testing.T) {
 	entry.Release()
 	if decodings(t, r, Options{Features: dir}, sampleClip) != 0 {
 		t.Error("it was decoded again")
+	}
+}
+
+func TestOnlyWhatRelease030MisreadIsComputedAgain(t *testing.T) {
+	r, in, out := motionAlone(t, "histograms"), t.TempDir(), t.TempDir()
+	frames := func(name string, numbers ...string) string {
+		for i, number := range numbers {
+			testclip.FFmpeg(t, filepath.Join(in, name, number+".png"), "-i", sampleClip, "-ss", fmt.Sprint(float64(i)/10), "-frames:v", "1")
+		}
+		return filepath.Join(in, name)
+	}
+	tagged := testclip.FFmpeg(t, filepath.Join(in, "bt709.mp4"), "-i", sampleClip, "-colorspace", "bt709")
+	clips := Clips(sampleClip, frames("counted", "9", "10", "11"), tagged, frames("timed", "0.0", "0.04", "0.2"))
+	extract := func() Summary { return must(ExtractTo(t.Context(), out, ExtractJob{Recipe: r}, clips, BulkOptions{})) }
+	extract()
+	dropChecksums(out)
+	for i, clip := range clips {
+		if decodings(t, r, Options{Features: out}, clip.Path) != i/2 {
+			t.Errorf("%s is not decoded %d times for training", clip.Path, i/2)
+		}
+	}
+	if first, second := extract(), extract(); first != (Summary{Made: 2, Kept: 2}) || second != (Summary{Kept: 4}) {
+		t.Errorf("%+v, and then %+v", first, second)
 	}
 }

@@ -13,6 +13,9 @@ import (
 	"strings"
 	"testing"
 
+	"gonum.org/v1/gonum/floats"
+
+	"actionrec/internal/npy"
 	"actionrec/internal/testclip"
 	"actionrec/internal/vec"
 	"actionrec/learn"
@@ -174,6 +177,29 @@ func TestBundledModelNamesRealClips(t *testing.T) {
 		label := must(recognizer.Classify(t.Context(), path)).Label
 		if !strings.Contains(strings.ToLower(path), strings.ToLower(fmt.Sprint("v_", label, "_"))) {
 			t.Errorf("%s: %s", path, label)
+		}
+	}
+}
+
+func TestOnlyNewModelsMoveSamplesToKeyFrames(t *testing.T) {
+	path := write(t, testclip.Clip{Width: 64, Height: 48, Frames: 530, Paint: testclip.Shape(1, 0.3, 0.1, 0.5, 0.04, 0), Options: "-g 25 -sc_threshold 0"})
+	times := func(c Choices) []float64 {
+		return must(newExtractor(t, quick(t, c), Options{}).Extract(t.Context(), path)).Times
+	}
+	extracted := func(job ExtractJob) []float64 {
+		dir := t.TempDir()
+		job.Recipe = motionAlone(t, "histograms")
+		must(ExtractTo(t.Context(), dir, job, Clips(path), BulkOptions{}))
+		return must(npy.SavedValues[float64](filepath.Join(dir, "clip.mp4/timestamps.npy")))
+	}
+	moved, exact := []float64{3.08, 8.08, 13.08, 18.08}, []float64{2.64, 7.92, 13.24, 18.52}
+	for name, c := range map[string][2][]float64{
+		"flow": {times(Choices{Frames: NoStream}), moved}, "frames alone": {times(Choices{Frames: "resnet18", Flow: NoStream}), moved},
+		"exact":   {times(Choices{Frames: NoStream, ExactSamples: true}), exact},
+		"extract": {extracted(ExtractJob{}), exact}, "extract, when asked": {extracted(ExtractJob{NearKeyFrames: true}), moved},
+	} {
+		if !floats.EqualApprox(c[0], c[1], 1e-6) {
+			t.Errorf("%s: %v", name, c[0])
 		}
 	}
 }

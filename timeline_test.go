@@ -2,11 +2,14 @@ package actionrec
 
 import (
 	"context"
+	"fmt"
 	"io"
 	"math"
 	"path/filepath"
+	"reflect"
 	"runtime"
 	"slices"
+	"strings"
 	"testing"
 
 	"actionrec/decode"
@@ -75,5 +78,39 @@ func TestWatchDropsSamplesThatItCannotTake(t *testing.T) {
 	}})
 	if want := []float64{2, 4}[:min(2, runtime.GOMAXPROCS(0))]; err != io.EOF || !slices.Equal(times, want) { //nolint:errorlint // the feed's own
 		t.Errorf("%v, and updates at tenths %v", err, times)
+	}
+}
+
+func TestTimeWithNoFootageIsOneUnknownSegment(t *testing.T) {
+	r, clip := sweeps(t, Choices{Frames: NoStream, Flow: NoStream, Motion: "histograms"})
+	clip.Options = "-bf 0 -video_track_timescale 1000"
+	plain := clip.Write(t, filepath.Join(t.TempDir(), "plain.mp4"))
+	for name, c := range map[string]struct{ arguments, want string }{
+		"leap.mp4": {`-i IN -c copy -bsf:v setts=ts=if(gte(N\,63)\,TS+90000/TB\,TS) -video_track_timescale 1000`, "0-2.5 left 2.5-90002.5 unknown 90002.5-90005 right "},
+		"late.mkv": {"-itsoffset 1.3 -i IN -f lavfi -i sine=d=6 -c:v copy -c:a flac", "0-1.3 unknown 1.3-3.8 left 3.8-6.3 right "},
+	} {
+		path := testclip.FFmpeg(t, filepath.Join(t.TempDir(), name), strings.Fields(strings.Replace(c.arguments, "IN", plain, 1))...)
+		got := ""
+		for _, s := range must(r.Timeline(t.Context(), Clip{Path: path}, SlideOptions{NoReject: true})) {
+			got += fmt.Sprintf("%g-%g %s ", math.Round(10*s.Start)/10, math.Round(10*s.End)/10, s.Label)
+		}
+		if got != c.want {
+			t.Errorf("%s: %s", name, got)
+		}
+	}
+}
+
+func TestOnePassGivesWhatTwoDo(t *testing.T) {
+	r, clip := sweeps(t, Choices{Frames: NoStream, Flow: NoStream, Motion: "histograms,trajectories"})
+	both, decodings := Clip{Path: clip.Write(t, filepath.Join(t.TempDir(), "both.mp4"))}, 0
+	r.streams.Decoder = func(ctx context.Context, source video.Source, plans []video.Plan, threads video.Threads, use func(video.Sample) error) error {
+		decodings++
+		return decode.InProcess(ctx, source, plans, threads, use)
+	}
+	result, evidence, err := r.Explain(t.Context(), both)
+	want := []any{result, evidence, must(r.Timeline(t.Context(), both, SlideOptions{})), err}
+	result, evidence, segments, err := r.Analyse(t.Context(), both, SlideOptions{Pictures: true})
+	if !reflect.DeepEqual([]any{result, evidence, segments, err}, want) || decodings != 3 || !reflect.DeepEqual(result, must(r.Classify(t.Context(), both.Path))) {
+		t.Errorf("%d decodings, or the answers differ", decodings)
 	}
 }

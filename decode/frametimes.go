@@ -1,8 +1,8 @@
 package decode
 
 import (
+	"cmp"
 	"context"
-	"math"
 	"slices"
 
 	"actionrec/video"
@@ -15,40 +15,31 @@ func FrameTimes(ctx context.Context, source video.Source, use func(video.Sample)
 		return err
 	}
 	defer v.Close()
-	times, err := v.packetTimes(ctx)
+	times, err := v.frameTimes(ctx)
 	if err != nil {
 		return v.named(err)
 	}
-	// Where timestamps are absent or start again, frames follow each other evenly.
-	stamped := len(times) > 0 && math.Abs(times[len(times)-1]-times[0]-v.span) < v.interval
-	for i := range times {
-		time := v.Duration() * float64(i) / float64(len(times))
-		if stamped {
-			time = times[i] - times[0]
-		}
-		if err := use(video.Sample{Index: i, Time: time, End: v.Duration()}); err != nil {
-			return err
-		}
+	for i := 0; err == nil && i < len(times); i++ {
+		err = use(video.Sample{Index: i, Time: times[i], End: v.Duration()})
 	}
-	return nil
+	return err
 }
 
-// packetTimes returns when each frame is shown, in order, with any NaN first.
-func (v *Video) packetTimes(ctx context.Context) (times []float64, err error) {
+func (v *Video) frameTimes(ctx context.Context) (times []float64, err error) {
 	if v.folder != nil {
-		return slices.Repeat([]float64{math.NaN()}, len(v.folder.names)), nil
+		for i := range v.folder.names {
+			times = append(times, float64(i)*v.interval)
+		}
+		return times, nil
 	}
-	d, err := openDemuxer(v.nativeName())
-	if err != nil {
-		return nil, err
-	}
-	defer d.close()
-	started := false // nothing before the first key frame can be decoded
-	for p, ok := d.read(); ok && ctx.Err() == nil; p, ok = d.read() {
-		if started = started || (p.video && p.key); started && p.video && !p.hidden {
-			times = append(times, p.shown)
+	r := v.newReader()
+	defer r.close()
+	for p := r.goTo(0); p != nil && ctx.Err() == nil; p = r.next() {
+		// The second field of a frame may have no time of its own.
+		if time := p.time + v.lag; !p.hidden && !p.guessed && time > v.start-v.interval/2 {
+			times = append(times, max(time, v.start))
 		}
 	}
 	slices.Sort(times)
-	return times, ctx.Err()
+	return times, cmp.Or(r.err, ctx.Err())
 }

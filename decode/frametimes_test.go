@@ -20,6 +20,7 @@ func TestFrameTimesAreThoseThatWereEncoded(t *testing.T) {
 		"rounded.mkv":   {"", steady},
 		"late.ts":       {"", steady},
 		"counted.avi":   {"", steady},
+		"reordered.avi": {"-bf 2", steady},
 		"slows.mp4":     {"-vf setpts=PTS+max(PTS-20\\,0) -fps_mode vfr", func(i float64) float64 { return steady(i + max(i-20, 0)) }},
 	} {
 		path := testclip.FFmpeg(t, filepath.Join(t.TempDir(), name), strings.Fields("-f lavfi -i testsrc2=s=64x48:r=30000/1001 -frames:v 40 "+c.options)...)

@@ -102,3 +102,12 @@ func inOrder(names []string) []picture {
 	slices.SortStableFunc(pictures, func(a, b picture) int { return cmp.Compare(a.order, b.order) })
 	return pictures
 }
+
+// SortedDifferentlyBefore reports a folder whose frames release 0.3.0 read in another order, since it took every run of digits for a whole number.
+func SortedDifferentlyBefore(dir string) bool {
+	names, _ := FrameNames(dir)
+	for i, name := range names {
+		names[i] = digits.ReplaceAllStringFunc(name, func(number string) string { return fmt.Sprintf("%030s", number) })
+	}
+	return !slices.IsSorted(names)
+}

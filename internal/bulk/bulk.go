@@ -11,6 +11,7 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
+	"actionrec/decode"
 	"actionrec/internal/engine"
 	"actionrec/internal/output"
 	"actionrec/internal/store"
@@ -143,6 +144,12 @@ func (b *run) allow(clip video.Clip, path string) error {
 	return nil
 }
 
+// upToDate is false for results that release 0.3.0 made of a video that it misread. It had decoded
+// that very file without a crash, so opening it in this process is safe.
+func upToDate(record store.Record, clip video.Clip) bool {
+	return record.Reader > 0 || !decode.ReadDifferentlyBefore(clip.Source())
+}
+
 func (b *run) one(ctx context.Context, clip video.Clip, share int) (made bool, err error) {
 	if err := b.allow(clip, clip.Path); err != nil {
 		return false, err
@@ -160,7 +167,7 @@ func (b *run) one(ctx context.Context, clip video.Clip, share int) (made bool, e
 	if err := b.allow(clip, b.store.Path(entry.Record, "")); err != nil {
 		return false, err
 	}
-	if !b.Force && entry.Done() {
+	if !b.Force && entry.Done() && upToDate(entry.Record, clip) {
 		return false, entry.Keep(clip.Label, clip.Group)
 	}
 	if err := entry.CheckFree(); err != nil {

@@ -117,7 +117,7 @@ func (c *CachingExtractor) extractedRecord(job stream.Job, origin store.Origin) 
 	if !listed {
 		record = c.extracted.Lookup(job.UniqueName())
 	}
-	return record, c.extracted.Whole(record, origin)
+	return record, c.extracted.Whole(record, origin) && upToDate(record, job.Clip)
 }
 
 // findKept also returns the key to keep the bag under, which is empty for a clip that cannot be read.
@@ -135,7 +135,7 @@ func (c *CachingExtractor) findKept(job stream.Job, origin store.Origin, stream 
 	settings.Recipe.NearKeyFrames = false
 	folder, _ := store.Key(settings)
 	name, _ := store.Key(origin.Place())
-	if old, _ := store.Existing(filepath.Join(c.kept.Dir, folder), featuresKind, new(any)); old != nil && old.Whole(old.Lookup(name), origin) {
+	if old, _ := store.Existing(filepath.Join(c.kept.Dir, folder), featuresKind, new(any)); old != nil && old.Whole(old.Lookup(name), origin) && upToDate(old.Lookup(name), job.Clip) {
 		found = readBag(old, old.Lookup(name), c.Recipe.Streams[stream])
 		c.keep(key, found)
 		return found, key

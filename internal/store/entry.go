@@ -148,12 +148,12 @@ func (e *Entry) Commit() error {
 	return e.replace(sizes, sums, "")
 }
 
-// Keep notes, beside results that are done, the video's label, group and place as they are now.
+// Keep notes, beside results that are done and up to date, the video's label, group and place as they are now.
 func (e *Entry) Keep(label, group string) error {
-	if e.Label == label && e.Group == group && e.Origin == e.origin {
+	if e.Label == label && e.Group == group && e.Origin == e.origin && e.Reader == readerVersion {
 		return nil
 	}
-	e.Label, e.Group, e.Origin = label, group, e.origin
+	e.Label, e.Group, e.Origin, e.Reader = label, group, e.origin, readerVersion
 	return writeJSON(e.store.recordPath(e.Name), e.Record)
 }
 
@@ -165,7 +165,7 @@ func (e *Entry) Fail(cause error) error {
 
 func (e *Entry) replace(sizes map[string]int64, sums map[string]uint32, failure string) error {
 	s := e.store
-	e.Format, e.Origin, e.Settings = recordFormat, e.origin, s.settings
+	e.Format, e.Reader, e.Origin, e.Settings = recordFormat, readerVersion, e.origin, s.settings
 	if err := s.retire(e.Record, slices.Collect(maps.Keys(sizes))); err != nil {
 		return err
 	}

@@ -14,6 +14,9 @@ import (
 // recordFormat is the version of records and settings.
 const recordFormat = 1
 
+// readerVersion changes when some videos come to be read differently.
+const readerVersion = 1
+
 // An Origin is the video that results were made from, as it was then.
 type Origin struct {
 	Video     string  `json:"video"` // absolute, with links resolved
@@ -97,10 +100,12 @@ type Record struct {
 	Name   string `json:"name"` // the folder of its files, below the output folder
 	Origin
 	Settings string `json:"settings"` // a digest of them
-	Label    string `json:"label,omitempty"`
-	Group    string `json:"group,omitempty"`
-	Samples  int    `json:"samples"`
-	Still    bool   `json:"still,omitempty"`
+	// Reader is the version of the rules by which the video was read. Release 0.3.0 wrote none.
+	Reader  int    `json:"reader,omitempty"`
+	Label   string `json:"label,omitempty"`
+	Group   string `json:"group,omitempty"`
+	Samples int    `json:"samples"`
+	Still   bool   `json:"still,omitempty"`
 	// Files holds each file's size. It is empty while the files are being replaced, and where there is an Error.
 	Files map[string]int64 `json:"files,omitempty"`
 	// Checksums holds each file's CRC-32, for the kinds that keep them.
