@@ -33,8 +33,12 @@ func (e *Extractor) NewPass(ctx context.Context) *Pass {
 }
 
 func (p *Pass) addPlan(frames video.Plan) *plan {
-	p.plans = append(p.plans, &plan{Plan: frames})
-	return p.plans[len(p.plans)-1]
+	added, at := &plan{Plan: frames}, len(p.plans)
+	if frames.EveryFrame {
+		at = 0 // so a frame comes before each sample that it completes, whichever series asked first
+	}
+	p.plans = slices.Insert(p.plans, at, added)
+	return added
 }
 
 // once returns what all of a pass's observers share under a key.
