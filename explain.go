@@ -17,8 +17,11 @@ import (
 // Explain names the action in a video as [Recognizer.Classify] does, and gives the evidence of each sample, in order.
 func (r *Recognizer) Explain(ctx context.Context, clip Clip) (Result, []Evidence, error) {
 	pass := r.streams.NewPass(ctx)
-	explained := r.explain(ctx, pass)
-	if err := pass.Run(clip, r.streams.Threads); err != nil {
+	explained, err := r.explain(ctx, pass)
+	if err == nil {
+		err = pass.Run(clip, r.streams.Threads)
+	}
+	if err != nil {
 		return Result{}, nil, err
 	}
 	return explained()
@@ -29,7 +32,10 @@ const familiarityWeight = 0.25
 
 // explainBySamples scores each sample as a video of its own: by the best class's lead over the mean class, and by its familiarity.
 // SVMP's own scores would not do: its plane is fitted to put all of a video's samples on the one side.
-func (r *Recognizer) explainBySamples(ctx context.Context, pass *stream.Pass) explanation {
+func (r *Recognizer) explainBySamples(ctx context.Context, pass *stream.Pass) (explanation, error) {
+	if !slices.ContainsFunc(pass.Recipe.Streams, recipe.Stream.ReadsSamples) {
+		return nil, errors.New("the model has only trajectories, which belong to no one sample")
+	}
 	series := pass.Observe(pass.Recipe.Sampling(), stream.Extras{Previews: true})
 	whole, previews := series.Accumulate(nil), map[int]func() (stream.Preview, error){}
 	var samples stream.Window
@@ -42,9 +48,6 @@ func (r *Recognizer) explainBySamples(ctx context.Context, pass *stream.Pass) ex
 		return func() (func() error, error) { _, err := o.Preview(); return nil, err }
 	})
 	return func() (Result, []Evidence, error) {
-		if !slices.ContainsFunc(pass.Recipe.Streams, recipe.Stream.ReadsSamples) {
-			return Result{}, nil, errors.New("the model has only trajectories, which belong to no one sample")
-		}
 		result, err := r.resultOf(ctx, whole)
 		if err != nil {
 			return Result{}, nil, err
@@ -66,5 +69,5 @@ func (r *Recognizer) explainBySamples(ctx context.Context, pass *stream.Pass) ex
 			})
 		}
 		return result, evidence, cmp.Or(scoring.Wait(), pass.Illustrate(evidence, previews))
-	}
+	}, nil
 }

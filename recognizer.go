@@ -18,7 +18,7 @@ type Recognizer struct {
 	scorer   timeline.Scorer
 	classify func(ctx context.Context, clip Clip, share int) (Result, error)
 	// explain has a pass do what classify does, and score each sample too.
-	explain func(context.Context, *stream.Pass) explanation
+	explain func(context.Context, *stream.Pass) (explanation, error)
 }
 
 // An explanation is there once its pass has run.
@@ -66,7 +66,9 @@ func NewLabelRecognizer(ctx context.Context, labels []string, options LabelOptio
 	}
 	return &Recognizer{
 		streams: ranker.Extractor, scorer: timeline.Scorer{Classes: slices.Clone(labels), Score: ranker.Score},
-		explain: func(ctx context.Context, pass *stream.Pass) explanation { return ranker.Join(ctx, pass, true) },
+		explain: func(ctx context.Context, pass *stream.Pass) (explanation, error) {
+			return ranker.Join(ctx, pass, true), nil
+		},
 		classify: func(ctx context.Context, clip Clip, share int) (Result, error) {
 			pass := ranker.NewPass(ctx)
 			answer := ranker.Join(ctx, pass, false)

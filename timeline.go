@@ -21,8 +21,12 @@ func (r *Recognizer) Timeline(ctx context.Context, clip Clip, options SlideOptio
 // Analyse returns what [Recognizer.Explain] and [Recognizer.Timeline] do, from one decoding of the video.
 func (r *Recognizer) Analyse(ctx context.Context, clip Clip, options SlideOptions) (Result, []Evidence, []Segment, error) {
 	pass := r.streams.NewPass(ctx)
-	explained, segments := r.explain(ctx, pass), timeline.Join(ctx, pass, clip.Start, r.scorer, options)
-	if err := pass.Run(clip, r.streams.Threads); err != nil {
+	segments := timeline.Join(ctx, pass, clip.Start, r.scorer, options)
+	explained, err := r.explain(ctx, pass)
+	if err == nil {
+		err = pass.Run(clip, r.streams.Threads)
+	}
+	if err != nil {
 		return Result{}, nil, nil, err
 	}
 	result, evidence, err := explained()

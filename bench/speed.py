@@ -57,5 +57,5 @@ def rows(setting: Setting) -> Iterator[Row]:
     yield (usual := beside_peer(setting.binary, "`classify`, a UCF101 clip", setting.originals, 30))
     for codec, size, seconds in CASES:
         work = f"`classify`, {seconds} s of {codec}, {size}"
-        yield beside_peer(setting.binary, work, [setting.video(codec, size, seconds)], 30)
+        yield beside_peer(setting.binary, work, [setting.video(codec, size, seconds)], 20 if seconds >= 3600 else 30)
     yield from start_up(setting, usual.ours)

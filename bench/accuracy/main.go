@@ -93,7 +93,7 @@ var rows = []row{
 }
 
 func main() {
-	only := flag.String("only", "", "measure only the rows, and the tables few, unknown, shortcuts, float and labels, whose names match this pattern")
+	only := flag.String("only", "", "measure only the rows, and the tables few, unknown, shortcuts, keyframes, float and labels, whose names match this pattern")
 	flag.Parse()
 	wanted := regexp.MustCompile(*only).MatchString
 	in := func(name string) string { return filepath.Join(flag.Arg(0), name) }
@@ -130,6 +130,9 @@ func main() {
 	}
 	if wanted("shortcuts") {
 		shortcuts(negativeBag(actionrec.DefaultRecipe(), unrelated), sets[0])
+	}
+	if wanted("keyframes") {
+		keyFrames(negativeBag(actionrec.DefaultRecipe(), unrelated), sets[0])
 	}
 	ucf := must(dataset.Read([]string{in("ucf20")}, dataset.Options{})).Clips
 	if wanted("float") {

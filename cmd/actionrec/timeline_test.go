@@ -121,3 +121,15 @@ func TestEvidenceRanksTheActionFirst(t *testing.T) {
 		}
 	}
 }
+
+func TestAnnotatingShortensALeapOfTheClock(t *testing.T) {
+	inFolderOfClips(t)
+	command(t, 0, strings.Fields("train clips -o quick.model --features kept"+quickRecipe)...)
+	testclip.FFmpeg(t, "leap.mkv", "-f", "lavfi", "-i", "testsrc2=s=64x48:d=2", "-vf", `setpts=PTS+gte(N\,25)*86400/TB`, "-fps_mode", "vfr")
+	command(t, 0, "classify", "leap.mkv", "-m", "quick.model", "--annotate", "out.mp4")
+	annotated := must(decode.Open(video.Source{Path: "out.mp4"}, 1))
+	defer annotated.Close()
+	if seconds := annotated.Duration(); math.Abs(seconds-7) > 0.1 {
+		t.Errorf("it lasts %g s", seconds)
+	}
+}

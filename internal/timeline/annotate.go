@@ -80,14 +80,23 @@ type annotator struct {
 
 func (a *annotator) add(ctx context.Context, sample video.Sample) (err error) {
 	if frame := sample.Colour[0]; a.film == nil {
-		a.rate = media.UsableRate(1 / sample.Interval)
-		a.film, err = media.NewFilm(a.path, image.Pt(frame.Width, frame.Height), a.rate)
-	} else {
-		err = a.writeUntil(ctx, sample.Time)
+		a.rate, a.held = media.UsableRate(1/sample.Interval), sample
+		if a.film, err = media.NewFilm(a.path, image.Pt(frame.Width, frame.Height), a.rate); err != nil {
+			return err
+		}
 	}
+	// A leap of a day would otherwise become a day of one frame.
+	if shownUntil := sample.Gap[0] + longestGapShown; sample.Gap[1] > shownUntil {
+		err = a.writeUntil(ctx, shownUntil)
+		a.start += sample.Gap[1] - shownUntil
+	}
+	err = cmp.Or(err, a.writeUntil(ctx, sample.Time))
 	a.held = sample
 	return err
 }
+
+// longestGapShown is how many seconds of a stretch with no footage are kept.
+const longestGapShown = 5
 
 // next is the middle of the time that the next frame is shown for.
 func (a *annotator) next() float64 { return a.start + (float64(a.written)+0.5)/a.rate }
