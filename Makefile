@@ -88,6 +88,7 @@ test: build $(TOOLS)/.ready
 	else echo 'Skipping the arm64 tests: they need qemu-aarch64.'; CGO_ENABLED=0 GOARCH=arm64 go build $(ASSEMBLY); fi
 	go test -timeout 20m -tags=$(TAGS),matprofile ./...
 	go test -timeout 20m -race $(CONCURRENT)
+	go test -timeout 20m -race -run 'Threads|Cancelling|Kept|Misread|Watch|OnePass' .
 
 lint: $(NATIVE)/.ready $(LINT)/.ready
 	go vet -tags=$(TAGS),matprofile ./...

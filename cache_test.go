@@ -71,7 +71,8 @@ func TestDamagedFeaturesAreComputedAgain(t *testing.T) {
 	r := quick(t, Choices{Frames: "resnet18", Flow: NoStream})
 	for name, damage := range map[string]func([]byte){
 		"nothing": nil, "zeroed": func(b []byte) { clear(b) }, "a lost block": func(b []byte) { clear(b[4096:8192]) },
-		"a NaN": func(b []byte) { copy(b[5000:], "\x00\x00\xc0\x7f") },
+		"a flipped bit": func(b []byte) { copy(b[5000:], "\x00\x00\x00\x7d") },
+		"a NaN":         func(b []byte) { copy(b[5000:], "\x00\x00\xc0\x7f") },
 	} {
 		for _, old := range []bool{false, true} {
 			dir, want := t.TempDir(), 0
@@ -152,5 +153,24 @@ func TestOnlyWhatRelease030MisreadIsComputedAgain(t *testing.T) {
 	}
 	if first, second := extract(), extract(); first != (Summary{Made: 2, Kept: 2}) || second != (Summary{Kept: 4}) {
 		t.Errorf("%+v, and then %+v", first, second)
+	}
+}
+
+func TestAFolderRecoversFromAPowerFailure(t *testing.T) {
+	for _, lost := range []string{"records/*", "settings.json"} {
+		dir := t.TempDir()
+		extract := func(samples int) (Summary, error) {
+			job := ExtractJob{Recipe: motionAlone(t, "histograms")}
+			job.Recipe.Samples = samples
+			return ExtractTo(t.Context(), dir, job, Clips(sampleClip), BulkOptions{})
+		}
+		must(extract(2))
+		private := filepath.Join(dir, ".actionrec/features")
+		must(0, os.Truncate(must(filepath.Glob(filepath.Join(private, lost)))[0], 0))
+		must(0, os.MkdirAll(filepath.Join(private, "staging/123/half"), 0o777))
+		_, others := extract(3)
+		if summary := must(extract(2)); others == nil || summary.Failed > 0 || len(must(os.ReadDir(filepath.Join(private, "staging")))) > 0 {
+			t.Errorf("without %s: %+v, and with other settings %v", lost, summary, others)
+		}
 	}
 }

@@ -16,6 +16,8 @@ type (
 	Clip = video.Clip
 	// Options say what the pipeline may use. The zero value uses every core and the user's cache of networks.
 	Options = engine.Options
+	// A Device is where a stage runs: "cpu" or "cuda".
+	Device = engine.Device
 	// Shared holds one budget of threads, and one copy of each network, for all that is made with it in [Options].
 	Shared = engine.Shared
 	// A Recipe says, in numbers, how a video becomes descriptors, and how those are classified.
@@ -44,6 +46,8 @@ type (
 	Guess = learn.Guess
 	// Evidence is how much one sample carries a video's best class.
 	Evidence = stream.Evidence
+	// A Preview shows one sample's frame and flow.
+	Preview = stream.Preview
 	// A Segment is a stretch of a video with one label.
 	Segment = timeline.Segment
 	// An Update is the answer at one moment of a video.

@@ -85,6 +85,9 @@ func TestOurOwnOutputIsReplacedUnlessItIsAnInput(t *testing.T) {
 		}
 		command(t, 0, strings.Fields(line)...)
 	}
+	must(0, os.Symlink("my.model", "link.model"))
+	command(t, 0, strings.Fields("train clips -o link.model --features kept"+quickRecipe)...)
+	must(os.Readlink("link.model"))
 	if _, errOut := command(t, 1, strings.Fields("eval videos.csv --folds -o ."+quickRecipe)...); !strings.Contains(errOut, "videos.csv: is an input too") {
 		t.Error(errOut)
 	}

@@ -9,6 +9,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"math"
 	"os"
 	"slices"
 	"strings"
@@ -92,7 +93,7 @@ func SavedValues[T float32 | float64](path string) ([]T, error) {
 }
 
 // LooksWhole reports whether an array that this package wrote shows none of the usual
-// damage: a lost header, a value that is not finite, or a disk block of zeros.
+// damage: a lost header, a value that is not finite or is beyond 2⁴⁰, or a disk block of zeros.
 func LooksWhole(path string) bool {
 	file, err := os.Open(path)
 	if err != nil {
@@ -101,9 +102,9 @@ func LooksWhole(path string) bool {
 	defer file.Close()
 	in, block := bufio.NewReaderSize(file, 1<<16), make([]byte, 4096)
 	header, _ := in.Peek(headerSize)
-	width, exponent := 4, uint32(0x7f800000)
+	width, huge := 4, math.Float32bits(1<<40)
 	if bytes.Contains(header, []byte("'<f8'")) {
-		width, exponent = 8, 0x7ff00000
+		width, huge = 8, uint32(math.Float64bits(1<<40)>>32)
 	}
 	if len(header) < headerSize || !bytes.HasPrefix(header, []byte("\x93NUMPY")) {
 		return false
@@ -112,7 +113,7 @@ func LooksWhole(path string) bool {
 		n, err := io.ReadFull(in, block)
 		values := block[start:n]
 		for i := width; i <= len(values); i += width {
-			if binary.LittleEndian.Uint32(values[i-4:])&exponent == exponent {
+			if binary.LittleEndian.Uint32(values[i-4:])&^(1<<31) > huge { // the last word holds the sign and the exponent
 				return false
 			}
 		}

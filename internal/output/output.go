@@ -2,6 +2,7 @@
 package output
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"io"
@@ -93,7 +94,9 @@ func (k Kind) WriteDraft(path string, fill func(*atomicfile.Draft) error) error 
 	if err := k.Check(path); err != nil {
 		return err
 	}
-	draft, err := atomicfile.NewDraft(path)
+	// A link is the user's, so it stays, and leads to the new file.
+	target, _ := filepath.EvalSymlinks(path)
+	draft, err := atomicfile.NewDraft(cmp.Or(target, path))
 	if err != nil {
 		return unwritable(path, err)
 	}

@@ -10,6 +10,7 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"strconv"
 
 	"actionrec/internal/output"
 
@@ -19,17 +20,24 @@ import (
 // ErrBusy means that another process, or goroutine, is working on the entry.
 var ErrBusy = errors.New("another process is working on it")
 
+// lockByte is a name's place in the lock file.
+func lockByte(name string) int64 {
+	hash := fnv.New64a()
+	hash.Write([]byte(name))
+	return int64(hash.Sum64() >> 2)
+}
+
 // lock takes one byte of a shared file, which leaves no file for each video, and which the kernel frees when a process dies.
-func (s *Store) lock(name string, wait bool) (unlock func(), err error) {
+func (s *Store) lock(at int64, wait bool) (unlock func(), err error) {
 	file, err := os.OpenFile(s.in("lock"), os.O_RDWR|os.O_CREATE, 0o666)
 	if err != nil {
 		return nil, err
 	}
-	hash, command := fnv.New64a(), unix.F_OFD_SETLK
-	if hash.Write([]byte(name)); wait {
+	command := unix.F_OFD_SETLK
+	if wait {
 		command = unix.F_OFD_SETLKW
 	}
-	err = unix.FcntlFlock(file.Fd(), command, &unix.Flock_t{Type: unix.F_WRLCK, Start: int64(hash.Sum64() >> 2), Len: 1})
+	err = unix.FcntlFlock(file.Fd(), command, &unix.Flock_t{Type: unix.F_WRLCK, Start: at, Len: 1})
 	if err == nil {
 		return func() { file.Close() }, nil
 	}
@@ -52,12 +60,15 @@ type Entry struct {
 // name ends in ~ and a digest of this video's place. The caller must release it.
 func (s *Store) Claim(name string, origin Origin) (*Entry, error) {
 	for name = escape(name); ; name = fmt.Sprintf("%s~%.8s", name, digest(fmt.Append(nil, origin.Place()))) {
-		unlock, err := s.lock(name, false)
+		unlock, err := s.lock(lockByte(name), false)
 		if err != nil {
 			return nil, err
 		}
 		found, err := readRecord(s.recordPath(name))
 		if err == nil && (found.Name == "" || found.Place() == origin.Place() || found.movedTo(origin)) {
+			if _, err := os.Stat(s.recordPath(name)); err == nil && found.Name == "" {
+				found.Strays = s.resultsIn(name) // a damaged record still shows that we wrote there
+			}
 			found.Name = name
 			return &Entry{found, s, origin, unlock}, nil
 		}
@@ -70,7 +81,20 @@ func (s *Store) Claim(name string, origin Origin) (*Entry, error) {
 // Done reports whether the results are whole and current.
 func (e *Entry) Done() bool { return e.store.Whole(e.Record, e.origin) }
 
-func (e *Entry) staging() string { return e.store.in("staging", digest([]byte(e.Name))) }
+func (e *Entry) staging() string { return e.store.in("staging", fmt.Sprint(lockByte(e.Name))) }
+
+// sweep drops what killed processes had staged. Each folder is named after its lock.
+func (s *Store) sweep() {
+	staged, _ := os.ReadDir(s.in("staging"))
+	for _, folder := range staged {
+		if at, err := strconv.ParseInt(folder.Name(), 10, 64); err == nil {
+			if unlock, err := s.lock(at, false); err == nil {
+				os.RemoveAll(s.in("staging", folder.Name()))
+				unlock()
+			}
+		}
+	}
+}
 
 // Stage returns an empty folder to write the results in.
 func (e *Entry) Stage() (string, error) {
@@ -83,13 +107,13 @@ func (e *Entry) Release() {
 	e.unlock()
 }
 
-func (r Record) owned() []string { return append(slices.Collect(maps.Keys(r.Files)), r.Doomed...) }
+func (r Record) owned() []string { return append(slices.Collect(maps.Keys(r.Files)), r.Strays...) }
 
 // retire removes a record's files. The record first stops vouching for them, and lists
 // them and those about to arrive, so that a kill at any point leaves no stray file.
 func (s *Store) retire(r Record, arriving []string) error {
 	old := r.owned()
-	r.Files, r.Checksums, r.Doomed, r.Error = nil, nil, slices.Concat(old, arriving), "interrupted"
+	r.Files, r.Checksums, r.Strays, r.Error = nil, nil, slices.Concat(old, arriving), "interrupted"
 	if err := writeJSON(s.recordPath(r.Name), r); err != nil {
 		return err
 	}
@@ -113,16 +137,26 @@ func (s *Store) retire(r Record, arriving []string) error {
 	return nil
 }
 
+// resultsIn lists the files in a video's folder that are named as results are.
+func (s *Store) resultsIn(name string) (files []string) {
+	present, _ := os.ReadDir(filepath.Join(s.dir, name))
+	for _, file := range present {
+		if s.kind.Writes(file.Name()) {
+			files = append(files, file.Name())
+		}
+	}
+	return files
+}
+
 // CheckFree reports a file that the results might have to replace, and that no record accounts for.
 func (e *Entry) CheckFree() error {
 	dir, owned := e.store.Path(e.Record, ""), slices.Sorted(slices.Values(e.owned()))
-	present, err := os.ReadDir(dir)
-	if errors.Is(err, unix.ENOTDIR) {
+	if _, err := os.Stat(dir + "/"); errors.Is(err, unix.ENOTDIR) {
 		return fmt.Errorf("%s: %w", dir, output.ErrForeign)
 	}
-	for _, file := range present {
-		if _, ours := slices.BinarySearch(owned, file.Name()); !ours && e.store.kind.Writes(file.Name()) {
-			return fmt.Errorf("%s: %w", filepath.Join(dir, file.Name()), output.ErrForeign)
+	for _, file := range e.store.resultsIn(e.Name) {
+		if _, ours := slices.BinarySearch(owned, file); !ours {
+			return fmt.Errorf("%s: %w", filepath.Join(dir, file), output.ErrForeign)
 		}
 	}
 	return nil
@@ -172,7 +206,7 @@ func (e *Entry) replace(sizes map[string]int64, sums map[string]uint32, failure 
 	if err := e.moveIn(sizes); err != nil {
 		return err
 	}
-	e.Files, e.Checksums, e.Doomed, e.Error = sizes, sums, nil, failure
+	e.Files, e.Checksums, e.Strays, e.Error = sizes, sums, nil, failure
 	return writeJSON(s.recordPath(e.Name), e.Record)
 }
 

@@ -111,6 +111,6 @@ type Record struct {
 	// Checksums holds each file's CRC-32, for the kinds that keep them.
 	Checksums map[string]uint32 `json:"crc32,omitempty"`
 	Error     string            `json:"error,omitempty"`
-	// Doomed lists files that may be there but are no part of the result.
-	Doomed []string `json:"doomed,omitempty"`
+	// Strays lists files that may be there but are no part of the result.
+	Strays []string `json:"doomed,omitempty"`
 }

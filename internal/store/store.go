@@ -87,13 +87,21 @@ func Open(dir string, kind Kind, settings any, mayReplace func() error) (*Store,
 	if err := os.MkdirAll(s.in("records"), 0o777); err != nil {
 		return nil, err
 	}
-	unlock, err := s.lock("", true)
+	unlock, err := s.lock(lockByte(""), true)
 	if err != nil {
 		return nil, err
 	}
 	defer unlock()
+	s.sweep()
 	old, err := Existing(dir, kind, new(any))
-	if err != nil || (old != nil && old.settings == s.settings) {
+	if errors.Is(err, errDamaged) {
+		old = nil // unless a record shows other settings
+		for record := range s.Records() {
+			if record.Settings != s.settings {
+				old = &Store{}
+			}
+		}
+	} else if err != nil || (old != nil && old.settings == s.settings) {
 		return s, err
 	}
 	if old != nil && mayReplace == nil {
@@ -210,7 +218,7 @@ var Manifest = output.File{Name: "manifest.jsonl", Kind: output.StartsWith(`\{"f
 // WriteManifest writes all the records, one JSON object a line, in order of name.
 func (s *Store) WriteManifest() error {
 	// The lock keeps an older list from landing after a newer one.
-	unlock, err := s.lock("", true)
+	unlock, err := s.lock(lockByte(""), true)
 	if err != nil {
 		return err
 	}
@@ -233,13 +241,15 @@ func (s *Store) WriteManifest() error {
 	})
 }
 
+var errDamaged = errors.New("damaged; run the command that filled the folder again")
+
 func readJSON(path string, value any) error {
 	text, err := os.ReadFile(path)
 	if err != nil {
 		return err
 	}
 	if err := json.Unmarshal(text, value); err != nil {
-		return fmt.Errorf("%s: damaged: %w", path, err)
+		return fmt.Errorf("%s: %w (%w)", path, errDamaged, err)
 	}
 	return nil
 }

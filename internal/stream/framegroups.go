@@ -33,7 +33,7 @@ func (g frameGroups) accumulate(p *Pass, _ int, put Sink) accumulator {
 		}
 		due := running[:max(len(running)-leave, 0)]
 		running = running[len(due):]
-		return inTurn(due)
+		return untilFailure(due)
 	}
 	return accumulator{finish: func() error { return start(0) }, add: func(observed any) error {
 		if filling = append(filling, observed.(networkInput)); len(filling) < g.Network.Window {

@@ -73,11 +73,11 @@ func together[T any](listeners []func(T) engine.Task, news T) engine.Task {
 				lastParts = append(lastParts, inOrder)
 			}
 		}
-		return func() error { return inTurn(lastParts) }, nil
+		return func() error { return untilFailure(lastParts) }, nil
 	}
 }
 
-func inTurn(steps []func() error) (err error) {
+func untilFailure(steps []func() error) (err error) {
 	for i := 0; err == nil && i < len(steps); i++ {
 		err = steps[i]()
 	}
@@ -93,7 +93,7 @@ func (p *Pass) run(read func([]video.Plan) error) error {
 	for _, asked := range p.plans {
 		plans = append(plans, asked.Plan)
 	}
-	return inTurn(slices.Concat([]func() error{func() error { return read(plans) }}, p.endings))
+	return untilFailure(slices.Concat([]func() error{func() error { return read(plans) }}, p.endings))
 }
 
 // Run reads a clip, and waits for each sample's turn.
