@@ -63,8 +63,8 @@ func (t *Trainer) offsets(betas [][]float32, labels []int) []float32 {
 	return offsets
 }
 
-// witnesses returns the samples that novelty is measured on: one of each group, up to a number that takes milliseconds.
-func witnesses(groups []string) (samples []int) {
+// oneOfEachGroup returns the samples that novelty is measured on, up to a number that takes milliseconds.
+func oneOfEachGroup(groups []string) (samples []int) {
 	const most = 256
 	seen := map[string]bool{}
 	for i, group := range groups {

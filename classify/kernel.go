@@ -140,7 +140,7 @@ func newKernel(descriptors [][]float32, kind Kernel, groups []string, threads in
 	for _, row := range k.gram {
 		vec.Scale(row, k.factor*k.factor)
 	}
-	k.novelty = noveltyOf(k.gram, witnesses(groups))
+	k.novelty = noveltyOf(k.gram, oneOfEachGroup(groups))
 	return k
 }
 

@@ -9,20 +9,20 @@ import (
 	"strings"
 )
 
-// A series is pictures that are named alike, in order.
-type series []picture
+// A pictureSeries is pictures that are named alike, in order.
+type pictureSeries []picture
 
 // chooseSeries returns the one series that is the video. A picture that belongs to none, such as cover.jpg, is left out.
-func chooseSeries(all series) (series, error) {
+func chooseSeries(all pictureSeries) (pictureSeries, error) {
 	if all.countsOn() {
 		return all, nil
 	}
-	var found []series
+	var found []pictureSeries
 	for _, family := range all.splitBy(picture.prefix) {
 		found = append(found, family.tellApart()...)
 	}
 	groups := len(found)
-	found = slices.DeleteFunc(found, func(s series) bool { return len(s) < 2 })
+	found = slices.DeleteFunc(found, func(s pictureSeries) bool { return len(s) < 2 })
 	if strays := groups - len(found); len(found) == 0 || 2*strays > len(all) {
 		return all, nil // as a.jpg, b.jpg, c.jpg
 	}
@@ -41,7 +41,7 @@ func chooseSeries(all series) (series, error) {
 }
 
 // countsOn reports whether the first number goes up by one from each picture to the next, whatever else changes.
-func (s series) countsOn() bool {
+func (s pictureSeries) countsOn() bool {
 	last := 0
 	for i, p := range s {
 		number, err := strconv.Atoi(numberRun.FindString(p.stem))
@@ -53,7 +53,7 @@ func (s series) countsOn() bool {
 	return true
 }
 
-func (s series) splitBy(key func(picture) string) (parts []series) {
+func (s pictureSeries) splitBy(key func(picture) string) (parts []pictureSeries) {
 	places := map[string]int{}
 	for _, p := range s {
 		k := key(p)
@@ -81,7 +81,7 @@ func (p picture) source() string {
 }
 
 // counter returns a way to read the first number that differs among the pictures.
-func (s series) counter() func(picture) string {
+func (s pictureSeries) counter() func(picture) string {
 	for place := 0; ; place++ {
 		number := func(p picture) string {
 			if place < len(p.numbers) {
@@ -96,13 +96,13 @@ func (s series) counter() func(picture) string {
 }
 
 // tellApart divides pictures that begin alike, where their numbers repeat: 1_left and 1_right, or 1.jpg and 1.png.
-func (s series) tellApart() (parts []series) {
+func (s pictureSeries) tellApart() (parts []pictureSeries) {
 	if len(s.splitBy(s.counter())) == len(s) {
-		return []series{s}
+		return []pictureSeries{s}
 	}
 	patterns := s.splitBy(func(p picture) string { return p.pattern + "/" + p.source() })
 	if 2*len(patterns) > len(s) {
-		return []series{s} // each name has a part of its own, such as a digest
+		return []pictureSeries{s} // each name has a part of its own, such as a digest
 	}
 	for _, alike := range patterns {
 		if len(alike.splitBy(func(p picture) string { return p.order })) == len(alike) {
@@ -122,7 +122,7 @@ var (
 )
 
 // withoutDerived drops each series that only such words set apart from the others.
-func withoutDerived(all []series) (frames []series) {
+func withoutDerived(all []pictureSeries) (frames []pictureSeries) {
 	words, uses := make([][]string, len(all)), map[string]int{}
 	for i, s := range all {
 		words[i] = slices.Compact(slices.Sorted(slices.Values(letters.FindAllString(s[0].pattern, -1))))

@@ -153,8 +153,8 @@ func (t clipTable) row(r record) (row, error) {
 	if clip.Path == "" {
 		return row{}, errors.New("it has no path")
 	}
-	start, startErr := t.moment(r, t.used[startRole])
-	end, endErr := t.moment(r, t.closing())
+	start, startErr := t.timeIn(r, t.used[startRole])
+	end, endErr := t.timeIn(r, t.closing())
 	read := row{Clip: clip, line: r.line, stretch: stretch{start, end, t.used[durationRole] >= 0}, part: partNamed(r.cell(t.used[partRole]))}
 	if rate := number(r.cell(t.used[rateRole])); rate >= MinFrameRate && rate <= MaxFrameRate {
 		read.rate = rate
@@ -166,13 +166,13 @@ func (t clipTable) row(r record) (row, error) {
 	return read, err
 }
 
-func (t clipTable) moment(r record, column int) (moment, error) {
+func (t clipTable) timeIn(r record, column int) (cellTime, error) {
 	if column < 0 {
-		return moment{}, nil
+		return cellTime{}, nil
 	}
-	m, err := readMoment(r.cell(column), t.headings[column].unit, t.decimalMark)
+	c, err := readTime(r.cell(column), t.headings[column].unit, t.decimalMark)
 	if err != nil {
-		return m, fmt.Errorf("%w (column %s)", err, t.name(column))
+		return c, fmt.Errorf("%w (column %s)", err, t.name(column))
 	}
-	return m, nil
+	return c, nil
 }

@@ -50,30 +50,30 @@ func (c frameClock) frameAt(seconds float64) float64 {
 	return float64(sort.SearchFloat64s(c.times, seconds-1e-6))
 }
 
-func (c frameClock) time(m moment) (float64, error) {
+func (c frameClock) time(cell cellTime) (float64, error) {
 	switch last := float64(len(c.times) - 1); {
-	case !m.needsVideo():
-		return m.seconds, nil
-	case m.kind != frameNumber:
-		return c.timecode(m)
+	case !cell.needsVideo():
+		return cell.seconds, nil
+	case cell.kind != frameNumber:
+		return c.timecode(cell)
 	case c.times == nil:
-		return toMicrosecond(m.frames / c.rate), nil
-	case m.frames > last: // the decoder says whether it is too far out
-		return toMicrosecond(c.times[int(last)] + (m.frames-last)/c.rate), nil
+		return toMicrosecond(cell.frames / c.rate), nil
+	case cell.frames > last: // the decoder says whether it is too far out
+		return toMicrosecond(c.times[int(last)] + (cell.frames-last)/c.rate), nil
 	}
-	return toMicrosecond(c.times[int(m.frames)]), nil
+	return toMicrosecond(c.times[int(cell.frames)]), nil
 }
 
 // timecode counts a whole number of frames to each second, so at 29.97 a second its seconds are long.
-func (c frameClock) timecode(m moment) (float64, error) {
+func (c frameClock) timecode(cell cellTime) (float64, error) {
 	whole := math.Round(c.rate)
-	if m.frames >= whole {
-		return 0, fmt.Errorf("its timecode names frame %g of a second, and the video has %.4g frames a second", m.frames, c.rate)
+	if cell.frames >= whole {
+		return 0, fmt.Errorf("its timecode names frame %g of a second, and the video has %.4g frames a second", cell.frames, c.rate)
 	}
-	rate, frames := whole, m.seconds*whole+m.frames
+	rate, frames := whole, cell.seconds*whole+cell.frames
 	if slowed := whole / 1.001; math.Abs(c.rate-slowed) < math.Abs(c.rate-whole) && c.rate > whole/1.002 {
 		rate = slowed
-		if minutes := math.Floor(m.seconds / 60); m.kind == dropFrameTimecode {
+		if minutes := math.Floor(cell.seconds / 60); cell.kind == dropFrameTimecode {
 			frames -= math.Round(whole/15) * (minutes - math.Floor(minutes/10))
 		}
 	}

@@ -9,23 +9,23 @@ import (
 	"strings"
 )
 
-// A moment is a time as a cell writes it. Frames and timecodes become seconds only once the video's frames are known.
-type moment struct {
+// A cellTime is a time as a cell writes it. Frames and timecodes become seconds only once the video's frames are known.
+type cellTime struct {
 	seconds, frames float64
-	kind            momentKind
+	kind            timeKind
 }
 
-type momentKind int
+type timeKind int
 
 const (
-	absent momentKind = iota
+	absent timeKind = iota
 	plainTime
 	frameNumber
 	timecode
 	dropFrameTimecode
 )
 
-func (m moment) needsVideo() bool { return m.kind >= frameNumber }
+func (c cellTime) needsVideo() bool { return c.kind >= frameNumber }
 
 var (
 	clock        = regexp.MustCompile(`^(?:(?:(\d{1,4}):)?(\d{1,4}):)?((?:\d{1,12}(?:[.,]\d*)?|[.,]\d+)(?:[eE][-+]?\d{1,2})?)$`)
@@ -40,17 +40,17 @@ func number(text string) float64 {
 	return value
 }
 
-// readMoment reads 12.5 or 12,5 in the column's unit, 12.5 s, 0:00:12.5, or the timecode 00:00:12:15.
-func readMoment(text string, in unit, decimalMark string) (moment, error) {
+// readTime reads 12.5 or 12,5 in the column's unit, 12.5 s, 0:00:12.5, or the timecode 00:00:12:15.
+func readTime(text string, in unit, decimalMark string) (cellTime, error) {
 	if text == "" {
-		return moment{}, nil
+		return cellTime{}, nil
 	}
 	if parts := timecodeForm.FindStringSubmatch(text); parts != nil {
-		m := moment{3600*number(parts[1]) + 60*number(parts[2]) + number(parts[3]), number(parts[5]), timecode}
+		c := cellTime{3600*number(parts[1]) + 60*number(parts[2]) + number(parts[3]), number(parts[5]), timecode}
 		if parts[4] == ";" {
-			m.kind = dropFrameTimecode
+			c.kind = dropFrameTimecode
 		}
-		return m, nil
+		return c, nil
 	}
 	if parts := withUnit.FindStringSubmatch(text); parts != nil {
 		if own := timeWords[strings.ToLower(parts[2])].unit; own != "" && (in == "" || in == own) {
@@ -61,19 +61,19 @@ func readMoment(text string, in unit, decimalMark string) (moment, error) {
 	counted := in == inFrames || in == inMilliseconds || in == inMicroseconds
 	switch onClock := strings.Contains(text, ":"); {
 	case parts == nil || (onClock && (counted || (in == inHours && parts[1] == ""))):
-		return moment{}, fmt.Errorf("%q is not a time: write %s", text, in.advice())
+		return cellTime{}, fmt.Errorf("%q is not a time: write %s", text, in.advice())
 	case grouped != nil && grouped[1] != decimalMark && (counted || grouped[1] == ","):
-		return moment{}, fmt.Errorf("%q could be a fraction or thousands: write it with no separator of thousands, and a fraction as in 1.25", text)
+		return cellTime{}, fmt.Errorf("%q could be a fraction or thousands: write it with no separator of thousands, and a fraction as in 1.25", text)
 	case onClock:
-		return moment{seconds: 3600*number(parts[1]) + 60*number(parts[2]) + number(parts[3]), kind: plainTime}, nil
+		return cellTime{seconds: 3600*number(parts[1]) + 60*number(parts[2]) + number(parts[3]), kind: plainTime}, nil
 	}
 	value := number(text)
 	switch in {
 	case inFrames:
 		if value != math.Trunc(value) {
-			return moment{}, fmt.Errorf("%q is not a whole number of frames", text)
+			return cellTime{}, fmt.Errorf("%q is not a whole number of frames", text)
 		}
-		return moment{frames: value, kind: frameNumber}, nil
+		return cellTime{frames: value, kind: frameNumber}, nil
 	case inMilliseconds:
 		value /= 1e3
 	case inMicroseconds:
@@ -83,7 +83,7 @@ func readMoment(text string, in unit, decimalMark string) (moment, error) {
 	case inHours:
 		value = toMicrosecond(value * 3600)
 	}
-	return moment{seconds: value, kind: plainTime}, nil
+	return cellTime{seconds: value, kind: plainTime}, nil
 }
 
 func (u unit) advice() string {
@@ -98,7 +98,7 @@ func toMicrosecond(seconds float64) float64 { return math.Round(seconds*1e6) / 1
 
 // A stretch is a row's times. With lasts, end is a duration.
 type stretch struct {
-	start, end moment
+	start, end cellTime
 	lasts      bool
 }
 
