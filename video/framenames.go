@@ -8,6 +8,7 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"time"
 )
 
 var pictureExtensions = []string{".jpg", ".jpeg", ".png", ".bmp", ".webp", ".tif", ".tiff", ".ppm", ".pgm"}
@@ -47,16 +48,26 @@ func FrameNames(dir string) ([]string, error) {
 type picture struct {
 	name, stem string
 	order      string   // sorts as text
-	numbers    []string // each sorts as text, by its value
-	pattern    string   // the stem in lower case, with # for each number
+	numbers    []string // each sorts as text, by its value; 1.5 and 9.59.58 are one each
+	pattern    string   // the stem in lower case, with 0 for each number
 }
 
 var (
 	numberRun = regexp.MustCompile(`\d+(?:[.,]\d+)*`)
 	digits    = regexp.MustCompile(`\d+`)
+	withUnits = regexp.MustCompile(`(?:\d+(?:[.,]\d+)*\pL+)+`)
+	goUnits   = strings.NewReplacer(",", ".", "sec", "s", "min", "m")
 )
 
-func stemOf(name string) string { return strings.TrimSuffix(name, filepath.Ext(name)) }
+// stemOf drops the extension, and writes times such as 500ms and 1m30s in one unit.
+func stemOf(name string) string {
+	return withUnits.ReplaceAllStringFunc(strings.TrimSuffix(name, filepath.Ext(name)), func(text string) string {
+		if length, err := time.ParseDuration(goUnits.Replace(text)); err == nil {
+			return fmt.Sprint(length.Nanoseconds(), "ns")
+		}
+		return text
+	})
+}
 
 // hasFractions tells 1.04, 1.2, 1.25, which are values, from 1.9, 1.10, 1.11, which are two counters.
 func hasFractions(names []string) bool {
@@ -83,16 +94,16 @@ func inOrder(names []string) []picture {
 	pictures, fractions := make([]picture, len(names)), hasFractions(names)
 	for i, name := range names {
 		p := picture{name: name, stem: stemOf(name)}
-		p.pattern = numberRun.ReplaceAllString(strings.ToLower(p.stem), "#")
+		p.pattern = numberRun.ReplaceAllString(strings.ToLower(p.stem), "0")
 		p.order = numberRun.ReplaceAllStringFunc(p.stem, func(run string) string {
-			from, parts := len(p.numbers), digits.FindAllString(run, -1)
+			parts := digits.FindAllString(run, -1)
 			if fractions && len(parts) == 2 {
-				p.numbers, parts = append(p.numbers, sortable(parts[0], parts[1])), nil
+				run = sortable(parts[0], parts[1])
+			} else {
+				run = digits.ReplaceAllStringFunc(run, func(part string) string { return sortable(part, "") })
 			}
-			for _, part := range parts {
-				p.numbers = append(p.numbers, sortable(part, ""))
-			}
-			return strings.Join(p.numbers[from:], ".")
+			p.numbers = append(p.numbers, run)
+			return run
 		})
 		if len(p.numbers) > 0 {
 			p.order = strings.ToLower(p.order)

@@ -66,49 +66,26 @@ func (s pictureSeries) splitBy(key func(picture) string) (parts []pictureSeries)
 }
 
 func (p picture) prefix() string {
-	before, _, _ := strings.Cut(p.pattern, "#")
-	return strings.TrimRight(before, " _-.(")
+	before, _, _ := strings.Cut(p.pattern, "0")
+	return strings.TrimRight(before, " _-.(#")
 }
 
-// numberedSource matches a number that says whose frame it is, as in cam2_0001.
-var numberedSource = regexp.MustCompile(`(?i)(?:^|[^a-z])(?:cam|camera|ch|channel|view|video|vid|clip|take|scene|seq|person|subject|track)[-_ ]?(\d{1,3})[^\d.,]\D*\d`)
-
-func (p picture) source() string {
-	if match := numberedSource.FindStringSubmatch(p.stem); match != nil {
-		return match[1]
-	}
-	return ""
-}
-
-// counter returns a way to read the first number that differs among the pictures.
-func (s pictureSeries) counter() func(picture) string {
-	for place := 0; ; place++ {
-		number := func(p picture) string {
-			if place < len(p.numbers) {
-				return p.numbers[place]
-			}
-			return ""
-		}
-		if first := number(s[0]); first == "" || slices.ContainsFunc(s, func(p picture) bool { return number(p) != first }) {
-			return number
-		}
-	}
-}
-
-// tellApart divides pictures that begin alike, where their numbers repeat: 1_left and 1_right, or 1.jpg and 1.png.
+// tellApart divides pictures that begin alike, where their numbers repeat: 1_left and 1_right, cam1_1 and cam2_1, or 1.jpg and 1.png.
 func (s pictureSeries) tellApart() (parts []pictureSeries) {
-	if len(s.splitBy(s.counter())) == len(s) {
+	if changing := s.changingNumbers(); len(changing) > 0 && changing[0].values == len(s) {
 		return []pictureSeries{s}
 	}
-	patterns := s.splitBy(func(p picture) string { return p.pattern + "/" + p.source() })
+	patterns := s.splitBy(func(p picture) string { return p.pattern })
 	if 2*len(patterns) > len(s) {
 		return []pictureSeries{s} // each name has a part of its own, such as a digest
 	}
 	for _, alike := range patterns {
-		if len(alike.splitBy(func(p picture) string { return p.order })) == len(alike) {
-			parts = append(parts, alike)
-		} else {
-			parts = append(parts, alike.splitBy(func(p picture) string { return filepath.Ext(p.name) })...)
+		for _, source := range alike.bySource() {
+			if len(source.splitBy(func(p picture) string { return p.order })) == len(source) {
+				parts = append(parts, source)
+			} else {
+				parts = append(parts, source.splitBy(func(p picture) string { return filepath.Ext(p.name) })...)
+			}
 		}
 	}
 	return parts
