@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"math"
 	"regexp"
 	"slices"
 	"strings"
@@ -86,8 +87,12 @@ func (t clipTable) fits(column int) bool {
 			return groupIn(cell) != "" && !strings.EqualFold(cell, first)
 		})
 	case partRole:
-		return t.holds(column, func(cell string) bool { return partNamed(cell) == trainPart }) &&
-			t.holds(column, func(cell string) bool { return partNamed(cell) > trainPart })
+		if vague := h.rank > 1; vague { // as "phase"
+			return t.holds(column, func(cell string) bool { return partNamed(cell) == trainPart }) &&
+				t.holds(column, func(cell string) bool { return partNamed(cell) > trainPart })
+		}
+		return t.holds(column, func(cell string) bool { return partWithin(cell) == trainPart }) &&
+			t.holds(column, func(cell string) bool { return cell != "" && partWithin(cell) != trainPart })
 	case startRole, endRole:
 		if slices.Contains(h.words, string(h.role)) {
 			return true
@@ -95,9 +100,28 @@ func (t clipTable) fits(column int) bool {
 		return t.holds(column, couldBeTime) && (!h.has(looseWord) || t.isPaired(h))
 	case durationRole:
 		// With no start, it is the length of the whole video.
-		return t.used[startRole] >= 0 && t.used[endRole] < 0
+		return t.used[startRole] >= 0 && (t.used[endRole] < 0 || t.suppliesEnds(column))
 	}
 	return true
+}
+
+// suppliesEnds reports whether a duration stands for some empty end, and agrees with the ends that are given.
+func (t clipTable) suppliesEnds(duration int) (needed bool) {
+	const rounding = 0.11
+	for _, r := range t.records {
+		value := func(column int) float64 {
+			c, _ := t.timeIn(r, column) // a bad cell is reported with its row
+			return c.seconds + c.frames
+		}
+		switch start, end := t.used[startRole], t.used[endRole]; {
+		case r.cell(duration) == "":
+		case r.cell(end) == "":
+			needed = needed || r.cell(start) != ""
+		case math.Abs(value(start)+value(duration)-value(end)) > rounding:
+			return false
+		}
+	}
+	return needed
 }
 
 // isPaired reports whether another column makes a loose word, such as "in" or "offset", the edge of a stretch.
@@ -128,14 +152,16 @@ func (t clipTable) unused() (columns []int) {
 	return columns
 }
 
-// closing returns the column that says where stretches end, or -1.
-func (t clipTable) closing() int { return max(t.used[endRole], t.used[durationRole]) }
+// timeColumns returns the columns that are used for times.
+func (t clipTable) timeColumns() []int {
+	return slices.DeleteFunc([]int{t.used[startRole], t.used[endRole], t.used[durationRole]}, func(column int) bool { return column < 0 })
+}
 
 // findDecimalMark looks for a time such as 0,000 or 12,5, which shows that 4,000 is not thousands.
 func (t clipTable) findDecimalMark() string {
-	for _, r := range t.records {
-		for _, cell := range []string{r.cell(t.used[startRole]), r.cell(t.closing())} {
-			if parts := fraction.FindStringSubmatch(cell); parts != nil && !thousands.MatchString(cell) {
+	for _, column := range t.timeColumns() {
+		for _, r := range t.records {
+			if parts := fraction.FindStringSubmatch(r.cell(column)); parts != nil && !thousands.MatchString(parts[0]) {
 				return parts[1]
 			}
 		}
@@ -150,12 +176,19 @@ func (t clipTable) row(r record) (row, error) {
 		}
 	}
 	clip := video.Clip{Path: r.cell(t.used[pathRole]), Label: r.cell(t.used[labelRole]), Group: groupIn(r.cell(t.used[groupRole]))}
+	if label := t.used[labelRole]; strings.ContainsAny(clip.Label, commas) && t.headings[label].isPlural() {
+		return row{}, errors.New(hasSeveralLabels(clip))
+	}
 	if clip.Path == "" {
 		return row{}, errors.New("it has no path")
 	}
 	start, startErr := t.timeIn(r, t.used[startRole])
-	end, endErr := t.timeIn(r, t.closing())
-	read := row{Clip: clip, line: r.line, stretch: stretch{start, end, t.used[durationRole] >= 0}, part: partNamed(r.cell(t.used[partRole]))}
+	closing := endRole
+	if r.cell(t.used[endRole]) == "" {
+		closing = durationRole
+	}
+	end, endErr := t.timeIn(r, t.used[closing])
+	read := row{Clip: clip, line: r.line, stretch: stretch{start, end, closing == durationRole}, part: partWithin(r.cell(t.used[partRole]))}
 	if rate := number(r.cell(t.used[rateRole])); rate >= MinFrameRate && rate <= MaxFrameRate {
 		read.rate = rate
 	}

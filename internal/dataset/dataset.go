@@ -174,18 +174,22 @@ func (r *reader) name() {
 	}
 }
 
+// dropRepeats keeps each clip where it first comes, with the label and the group that any of its rows gives.
 func (r *reader) dropRepeats() error {
 	type identity struct {
 		name       string
 		start, end float64
 	}
-	first, kept := map[identity]video.Clip{}, r.Clips[:0]
+	places, kept := map[identity]int{}, r.Clips[:0]
 	for _, clip := range r.Clips {
 		at := identity{cmp.Or(clip.Name, clip.Path), clip.Start, clip.End}
-		if earlier, ok := first[at]; !ok {
-			first[at], kept = clip, append(kept, clip)
-		} else if earlier.Label != clip.Label && earlier.Label != "" && clip.Label != "" {
-			return fmt.Errorf("%s: is labelled both %q and %q", clip.Path, earlier.Label, clip.Label)
+		if _, seen := places[at]; !seen {
+			places[at], kept = len(kept), append(kept, clip)
+		}
+		first := &kept[places[at]]
+		first.Label, first.Group = cmp.Or(first.Label, clip.Label), cmp.Or(first.Group, clip.Group)
+		if clip.Label != "" && clip.Label != first.Label {
+			return fmt.Errorf("%s: is labelled both %q and %q", clip.Path, first.Label, clip.Label)
 		}
 	}
 	r.Clips = kept

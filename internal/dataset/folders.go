@@ -33,17 +33,17 @@ func (p place) path(top string) string { return filepath.Join(top, filepath.Join
 
 func (p place) isBag() bool { return video.IsBag(p.path("")) }
 
-// row takes the first folder, below any part's, for the class.
-func (p place) row(top string, divided bool) row {
-	found, folders := row{Clip: video.Clip{Path: p.path(top)}, anchor: top}, p[:max(len(p)-1, 0)]
-	if divided && len(folders) > 0 {
-		found.part = partNamed(folders[0])
+// row takes the first folder that is not a part's for the class.
+func (p place) row(top string, parts partFolders) row {
+	found, folders := row{Clip: video.Clip{Path: p.path(top)}, anchor: top}, slices.Clone(p[:max(len(p)-1, 0)])
+	if at := parts.depth; parts.name != nil && at < len(folders) && parts.name(folders[at]) != noPart {
+		found.part, folders = parts.name(folders[at]), slices.Delete(folders, at, at+1)
+		// An archive often unpacks as train/train.
+		for len(folders) > at+1 && (folders[at] == p[at] || partNamed(folders[at]) == found.part) {
+			folders = slices.Delete(folders, at, at+1)
+		}
 	}
-	// An archive often unpacks as train/train.
-	for found.part != noPart && len(folders) > 0 && partNamed(folders[0]) == found.part && (len(folders) > 1 || len(p) == 2) {
-		folders = folders[1:]
-	}
-	folders = append(slices.Clone(folders), "", "")
+	folders = append(folders, "", "")
 	found.Label, found.subfolder = folders[0], folders[1]
 	return found
 }
@@ -65,9 +65,15 @@ func (r *reader) folder(top string) error {
 	if r.VideosOnly || slices.ContainsFunc(places, func(p place) bool { return !p.isBag() }) {
 		places = slices.DeleteFunc(places, place.isBag)
 	}
-	rows, divided := make([]row, len(places)), beginWithParts(places)
+	tree := treeOf(places)
+	rows, parts := make([]row, len(places)), tree.parts()
+	if parts.name == nil && r.Use != Everything {
+		if err := tree.checkClasses(); err != nil {
+			return fmt.Errorf("%s: %w", top, err)
+		}
+	}
 	for i, p := range places {
-		rows[i] = p.row(top, divided)
+		rows[i] = p.row(top, parts)
 	}
 	rows, err = r.takeParts(top, rows)
 	r.add(rows...)

@@ -61,9 +61,11 @@ var (
 
 func bare(text string) string { return remarkOrMark.ReplaceAllString(strings.ToLower(text), "") }
 
+// lowerCase keeps the words of startTime apart.
+func lowerCase(text string) string { return strings.ToLower(hump.ReplaceAllString(text, "$1 $2")) }
+
 func readHeading(text string) heading {
-	h := heading{text: strings.TrimSpace(text)}
-	h.words = word.FindAllString(nameFormats(strings.ToLower(hump.ReplaceAllString(text, "$1 $2"))), -1)
+	h := heading{text: strings.TrimSpace(text), words: word.FindAllString(nameFormats(lowerCase(text)), -1)}
 	// video1 and clip.mp4 are clips.
 	if name := bare(text); !strings.ContainsAny(text, "./\\0123456789") {
 		for role, names := range plainHeadings {
@@ -79,4 +81,8 @@ func readHeading(text string) heading {
 
 func (h heading) has(words *regexp.Regexp) bool {
 	return slices.ContainsFunc(h.words, words.MatchString)
+}
+
+func (h heading) isPlural() bool {
+	return strings.HasSuffix(bare(h.text), "s") && !strings.HasSuffix(bare(h.text), "class")
 }

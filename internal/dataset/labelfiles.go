@@ -20,6 +20,9 @@ func ReadLabels(path string) ([]string, error) {
 
 func labelsIn(lines []string, extension string) ([]string, error) {
 	text := strings.TrimSpace(strings.Join(lines, "\n"))
+	if list := withoutListName(text); list != text {
+		text, lines = list, strings.Split(list, "\n")
+	}
 	switch {
 	case text == "":
 		return nil, nil
@@ -90,7 +93,7 @@ func (t table) labels(lines []string) (labels []string, err error) {
 func labelLines(lines []string, isTable bool) (labels []string, err error) {
 	for _, line := range lines {
 		if line = strings.TrimSpace(strings.Trim(line, ",; \t")); line != "" {
-			labels = append(labels, line)
+			labels = append(labels, bullet.ReplaceAllString(line, ""))
 		}
 	}
 	labels = withoutNumbering(labels)

@@ -15,34 +15,55 @@ var (
 	// betweenLabels includes the \n that a shell leaves as it was typed.
 	betweenLabels = regexp.MustCompile(`\s*[,;|，；、､،]\s*|\s*(?:[\r\n\t\x{2028}]|\\n)\s*`)
 	quotedLabel   = regexp.MustCompile(`^(?:"([^"]*)"|'([^']*)'|“([^”]*)”)`)
-	bracketed     = regexp.MustCompile(`(?s)^\[([^\[\]]*)\]$`)
+	// slashes matches "jump / run" and "jump/run/sit", but not "sit/stand".
+	slashes = regexp.MustCompile(`\s/\s|/.*/`)
+	slash   = regexp.MustCompile(`\s*/\s*`)
+	// listName matches the "labels =" that a program puts before a list, and captures any bracket after it.
+	listName  = regexp.MustCompile(`^(?:[\w .:[\]]+=\s*([[({])|(?i:labels?|classes|actions|names) *[=:]\s*)`)
+	bracketed = regexp.MustCompile(`^(?:\[([^[\]]*)\]|\(((?:[^()]|\([^()]*\))*)\)|\{([^{}:]*)\});?$`)
+	bullet    = regexp.MustCompile(`^(?:[-–*+]\s|•)\s*`)
+	unclosed  = regexp.MustCompile(`\([^)]*$|\[[^]]*$`)
 )
 
-// SplitLabels divides typed labels at commas, semicolons, bars, tabs and line breaks, except inside quotes. It also takes JSON.
+func withoutListName(text string) string {
+	return listName.ReplaceAllString(strings.TrimSpace(text), "$1")
+}
+
+// SplitLabels divides typed labels at commas, semicolons, bars, tabs and line breaks, or else at slashes, except inside quotes.
+// It also takes JSON, and a list as a program writes it.
 func SplitLabels(text string) (labels []string, err error) {
-	if text = strings.TrimSpace(text); isJSON(text) {
+	if text = withoutListName(text); isJSON(text) {
 		return labelsInJSON([]byte(text))
 	}
-	text = strings.TrimSpace(bracketed.ReplaceAllString(text, "$1"))
+	if bracketed.MatchString(text) {
+		text = strings.Trim(bracketed.ReplaceAllString(text, "$1$2$3"), ", \t\r\n")
+	}
+	between := betweenLabels
+	if !between.MatchString(text) && slashes.MatchString(text) {
+		between = slash
+	}
 	for more := true; more; {
+		text = text[len(bullet.FindString(text)):]
 		quoted := quotedLabel.FindStringSubmatch(text)
 		from := 0
 		if quoted != nil {
 			from = len(quoted[0])
 		}
-		label, gap := text, betweenLabels.FindStringIndex(text[from:])
+		label, gap := text, between.FindStringIndex(text[from:])
 		if more = gap != nil; more {
 			label, text = text[:from+gap[0]], text[from+gap[1]:]
 		}
 		if quoted != nil && label == quoted[0] {
 			label = strings.Join(quoted[1:], "")
+		} else if unclosed.MatchString(label) && !markup.MatchString(label) {
+			return nil, fmt.Errorf("%.60q leaves a bracket open; put quotes round a label that holds a comma", label)
 		}
 		labels = append(labels, strings.TrimSpace(label))
 	}
 	return labels, checkNoMarkup(labels)
 }
 
-var markup = regexp.MustCompile(`^(?:[\[\]{}(),;:"' -]+$|\{|\[\s*["'{]|<[?!\pL].*>$)|\{$`)
+var markup = regexp.MustCompile(`^(?:[\[\]{}(),;:"' -]+$|\{|\[\s*["'{]|<[?!\pL].*>$)|[[{:]$`)
 
 func checkNoMarkup(labels []string) error {
 	if i := slices.IndexFunc(labels, markup.MatchString); i >= 0 {

@@ -12,6 +12,7 @@ import (
 var (
 	beginsWithNumber = regexp.MustCompile(`^(?:[-+\[(.,~ ]*|PT)\d`)
 	calendarDate     = regexp.MustCompile(`^(?:\d{4}[-/.]\d\d?[-/.]\d\d?|\d\d?[-/.]\d\d?[-/.]\d{4}|\d\d?/\d\d?/\d\d|\d\d?[- ]\pL{3,}[- ]\d{2,4})(?:$|[ T,])`)
+	clockTime        = regexp.MustCompile(`^[[(]?\d+:[0-5]\d(?:$|\D)`)
 	unixTime         = regexp.MustCompile(`^1\d{9}(?:\d{3})?(?:\.\d+)?$`)
 )
 
@@ -26,16 +27,17 @@ const timesAdvice = `head the times "start" and "end", with any unit as in "star
 
 // checkUnits refuses a unit that might hold for a column that does not state it.
 func (t clipTable) checkUnits() error {
-	pair := [2]int{t.used[startRole], t.closing()}
-	for i, column := range pair {
-		isPlainNumber := func(cell string) bool {
-			return cell != "" && !strings.Contains(cell, ":") && !withUnit.MatchString(cell)
-		}
-		if column < 0 || t.headings[column].unit != "" || !t.holds(column, isPlainNumber) {
+	isPlainNumber := func(cell string) bool {
+		return cell != "" && !strings.Contains(cell, ":") && !withUnit.MatchString(cell)
+	}
+	for _, column := range t.timeColumns() {
+		if t.headings[column].unit != "" || !t.holds(column, isPlainNumber) {
 			continue
 		}
-		if other := pair[1-i]; other >= 0 && isOtherThanSeconds(t.headings[other].unit) {
-			return t.fault("column %s is in %s, and column %s has no unit; add one to its heading", t.name(other), t.headings[other].unit, t.name(column))
+		for _, other := range t.timeColumns() {
+			if in := t.headings[other].unit; isOtherThanSeconds(in) {
+				return t.fault("column %s is in %s, and column %s has no unit; add one to its heading", t.name(other), in, t.name(column))
+			}
 		}
 		for other, h := range t.headings {
 			namesUnit := func(cell string) bool { return isOtherThanSeconds(timeWords[strings.ToLower(cell)].unit) }
@@ -62,20 +64,27 @@ func isOtherThanSeconds(u unit) bool { return u != "" && u != inSeconds }
 
 // checkMissedTimes looks for a start or an end among the unused columns of a table that lacks one.
 func (t clipTable) checkMissedTimes() error {
-	start, end := t.used[startRole], t.closing()
-	if start >= 0 && end >= 0 {
+	start, end := t.used[startRole], t.used[durationRole]
+	if end < 0 {
+		end = t.used[endRole]
+	}
+	if t.holds(start, filled) && t.holds(end, filled) {
 		return nil
 	}
-	suspects := slices.DeleteFunc(t.unused(), func(column int) bool {
-		h := t.headings[column]
-		return h.isFact() || !slices.Contains([]role{"", startRole, endRole, durationRole}, h.role) || !t.holds(column, couldBePlace)
+	numeric := slices.DeleteFunc(t.unused(), func(column int) bool {
+		return !slices.Contains([]role{"", startRole, endRole, durationRole}, t.headings[column].role) || !t.holds(column, couldBePlace)
 	})
-	for _, column := range suspects {
-		h := t.headings[column]
-		isLength := h.has(lengthWord) && !t.holds(column, func(cell string) bool { return strings.ContainsAny(cell, "-–[") })
-		if (h.has(timeLikeWord) || h.role != "") && !isLength {
-			return t.fault("column %s looks like a time, and is not understood; %s, or else remove or rename it", t.name(column), timesAdvice)
+	suspects := slices.DeleteFunc(slices.Clone(numeric), func(column int) bool { return t.headings[column].isFact() })
+	if i := slices.IndexFunc(suspects, t.looksLikeTime); i >= 0 {
+		return t.fault("column %s looks like a time, and is not understood; %s, or else remove or rename it", t.name(suspects[i]), timesAdvice)
+	}
+	for _, column := range numeric {
+		if slices.Contains(numeric, column+1) && t.lookLikeStretch(column, column+1) {
+			return t.fault("columns %s and %s look like a start and an end, and are not understood; %s, or else remove one", t.name(column), t.name(column+1), timesAdvice)
 		}
+	}
+	if start >= 0 && end >= 0 {
+		return nil
 	}
 	lone, lacking := start, endRole
 	if start < 0 {
@@ -97,6 +106,32 @@ func (t clipTable) checkMissedTimes() error {
 		}
 	}
 	return nil
+}
+
+// looksLikeTime goes by the heading or by the cells. The length of a whole video does not count.
+func (t clipTable) looksLikeTime(column int) bool {
+	h := t.headings[column]
+	if h.has(lengthWord) && !t.holds(column, func(cell string) bool { return strings.ContainsAny(cell, "-–[") }) {
+		return false
+	}
+	return h.has(timeLikeWord) || h.role != "" || t.holds(column, clockTime.MatchString)
+}
+
+// lookLikeStretch reports columns whose headings make a pair, and whose numbers rise from one to the other in nine rows of ten.
+func (t clipTable) lookLikeStretch(first, second int) bool {
+	rising, others := 0, 0
+	for _, r := range t.records {
+		start, startErr := readTime(r.cell(first), "", ",")
+		end, endErr := readTime(r.cell(second), "", ",")
+		switch {
+		case startErr != nil || endErr != nil || start.kind == absent || end.kind == absent:
+		case start.seconds < end.seconds:
+			rising++
+		default:
+			others++
+		}
+	}
+	return rising > 0 && rising >= 9*others && t.headings[first].pairsWith(t.headings[second])
 }
 
 func (t clipTable) variesWithinVideo(column int) (record, bool) {

@@ -28,13 +28,23 @@ const (
 	testPart
 )
 
-var partName = regexp.MustCompile(`(?i)^(?:(train(?:ing)?)|(val(?:id(?:ation|ate)?)?|dev)|(test(?:ing)?))(?:[-_ ]?(?:set|data|split|videos|clips))?$`)
+var partName = regexp.MustCompile(`(?i)^(?:(train(?:ing)?)|(val(?:id(?:ation|ate)?)?|dev|eval(?:uation)?)|(test(?:ing)?|h[oe]ld[-_ ]?out))(?:[-_ ]?(?:set|data|split|videos|clips))?$`)
 
 func partNamed(name string) part {
 	if match := partName.FindStringSubmatch(strings.TrimSpace(name)); match != nil {
 		return part(1 + slices.IndexFunc(match[1:], filled))
 	}
 	return noPart
+}
+
+// partWithin also finds a part among other words, as in ucf_train or test_1. Of two, it takes the first.
+func partWithin(name string) part {
+	for _, w := range word.FindAllString(lowerCase(name), -1) {
+		if p := partNamed(w); p != noPart {
+			return p
+		}
+	}
+	return partNamed(name)
 }
 
 func (p part) describe(clips int) string {
@@ -67,6 +77,8 @@ func (r *reader) takeParts(input string, rows []row) ([]row, error) {
 		return rows, nil
 	case r.Use == Testing && counts[heldOut] > 0:
 		wanted, purpose = []part{heldOut}, "testing"
+	case r.Use == Testing && labelled[noPart]:
+		return nil, fmt.Errorf("%s: beside the train part, %s is in no known part; call it val or test", input, noPart.describe(counts[noPart]))
 	case r.Use == Testing:
 		purpose = "testing"
 	case r.Use == Folding:
@@ -99,23 +111,4 @@ func IsDivided(inputs []string, options Options) bool {
 		_ = r.input(input) // Read reports it
 		return !r.divided
 	})
-}
-
-// beginWithParts reports whether the first folders of some clips are parts. Beside other folders, one called train or testing is a class.
-func beginWithParts(clips []place) bool {
-	parts, others, withClasses := map[part]bool{}, false, false
-	for _, clip := range clips {
-		if len(clip) < 2 {
-			continue
-		}
-		if p := partNamed(clip[0]); p == noPart {
-			others = true
-		} else {
-			parts[p], withClasses = true, withClasses || len(clip) > 2
-		}
-	}
-	if others {
-		return withClasses && parts[trainPart] && len(parts) > 1
-	}
-	return withClasses || len(parts) > 1
 }

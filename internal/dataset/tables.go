@@ -112,15 +112,22 @@ func (t table) holds(column int, test func(string) bool) bool {
 	return slices.ContainsFunc(t.records, func(r record) bool { return test(r.cell(column)) })
 }
 
-// best returns the column of the lowest rank among those of a role that fit, or -1.
+// best returns the column of the lowest rank among those of a role that fit, or -1. An empty column comes last.
 func (t table) best(r role, fits func(column int) bool) (int, error) {
+	rank := func(column int) int {
+		const belowAll = 1 << 20
+		if !t.holds(column, filled) {
+			return t.headings[column].rank + belowAll
+		}
+		return t.headings[column].rank
+	}
 	best, rival := -1, -1
 	for i, h := range t.headings {
 		switch {
 		case h.role != r || !fits(i):
-		case best < 0 || h.rank < t.headings[best].rank:
+		case best < 0 || rank(i) < rank(best):
 			best, rival = i, -1
-		case h.rank == t.headings[best].rank:
+		case rank(i) == rank(best):
 			rival = i
 		}
 	}

@@ -39,7 +39,10 @@ func TestHeadingsOfTimes(t *testing.T) {
 	for cells, headers := range map[string][]string{
 		"3,9": {"start,stop", "BEGIN,FINISH", "onset,offset", "from,to", "In,Out", "in point,out point", "Start (s),Stop (s)", "t_start,t_end",
 			"tstart,tstop", "startTime,endTime", "time_start,time_end", "start [sec],end [sec]", "Start/s,End/s", "clip_start_sec,clip_end_sec",
-			"Start time in seconds,End time in seconds", "Begin Time - ss.msec,End Time - ss.msec", "start (s),end"},
+			"Start time in seconds,End time in seconds", "Begin Time - ss.msec,End Time - ss.msec", "start (s),end",
+			"Mark In,Mark Out", "trim_in,trim_out", "cue_in,cue_out"},
+		",,3,9":                   {"start,end,start_time,end_time", "start,end,in,out"},
+		"3,,6":                    {"start,end,duration"},
 		"3,6":                     {"start,duration", "Onset (s),Length (s)", "begin,dur"},
 		"3000,9000":               {"Start (ms),End (ms)", "start_ms,stop_ms", "STARTMS,ENDMS", "from (milliseconds),to (milliseconds)", "in_ms,out_ms", "start in ms,end in ms"},
 		"3,6000":                  {"start_s,duration_ms"},
@@ -48,7 +51,7 @@ func TestHeadingsOfTimes(t *testing.T) {
 		"150,450":                 {"start_frame,end_frame", "Frame start,Frame stop", "first frame,last frame", "startframe,endframe", "start_frame_idx,end_frame_idx"},
 		"150,300":                 {"start (frames),duration (frames)"},
 		"3,300":                   {"start_sec,length_frames"},
-		"00:00:03:00,00:00:09:00": {"TC In,TC Out", "start timecode,end timecode", "start,end"},
+		"00:00:03:00,00:00:09:00": {"TC In,TC Out", "Source In,Source Out", "start timecode,end timecode", "start,end"},
 		"3,9,1,2":                 {"start,end,start_frame,end_frame", "start,end,begin,stop", "start,end,duration,timestamp", "onset,offset,start_ms,end_ms"},
 		"3 s,9000ms":              {"start,stop"},
 		"1,2,3,9":                 {"start_time,end_time,start,end", "clip_start,clip_end,start_time,end_time"},
@@ -66,21 +69,30 @@ func TestHeadingsOfTimes(t *testing.T) {
 func TestOtherColumns(t *testing.T) {
 	touch(t, "a.mp4", "b.mp4", "recording/1.jpg")
 	for text, want := range map[string]string{
-		"Media file,Behaviour,Subject\na.mp4,x,Ann\nb.mp4,y,Bo":                         "a.mp4|x|ann b.mp4|y|bo",
-		"clip,Activity,subject\na.mp4,x,Ann\nb.mp4,y,ann":                               "a.mp4|x| b.mp4|y|",
-		"clip,label,subject,session\na.mp4,x,No focal subject,1\nb.mp4,y,Ann,2":         "a.mp4|x|1 b.mp4|y|2",
-		"file,label,group,subject\na.mp4,x,g,1\nb.mp4,y,g,2":                            "a.mp4|x|g b.mp4|y|g",
-		"video,path,class,label,class_id\n1,a.mp4,c,x,7":                                "a.mp4|x|",
-		"Video labels\n\nMedia file(s),,\nvideo,category,behavior\na.mp4,c,x":           "a.mp4|x|",
-		"path,duration,length,frames,num_frames,fps,width\na.mp4,9,9,225,225,25,9":      "a.mp4||",
-		"path,date,timestamp,created,from\na.mp4,1/2/26,2026-01-02 10:00,1767348000,TV": "a.mp4||",
-		"video,full path\nfirst,a.mp4":                                                  "a.mp4||",
-		"file,source file\na.mp4,b.mp4":                                                 "a.mp4||",
-		"path;start;stop\na.mp4;0,500;4,000":                                            "a.mp4@0.5-4||",
-		"path,timestamp\na.mp4,1767348000":                                              "a.mp4||",
-		"path,start,score,video_id\na.mp4,2,0.9,7":                                      "a.mp4@2-0||",
-		"id,path,label\n1,a.mp4,x\n2,a.mp4,x":                                           "a.mp4|x|",
-		"path,label\na.mp4,\"sit, slowly\"\nb.mp4,100 m sprint":                         "a.mp4|sit, slowly| b.mp4|100 m sprint|",
+		"Media file,Behaviour,Subject\na.mp4,x,Ann\nb.mp4,y,Bo":                                                               "a.mp4|x|ann b.mp4|y|bo",
+		"clip,Activity,subject\na.mp4,x,Ann\nb.mp4,y,ann":                                                                     "a.mp4|x| b.mp4|y|",
+		"clip,label,subject,session\na.mp4,x,No focal subject,1\nb.mp4,y,Ann,2":                                               "a.mp4|x|1 b.mp4|y|2",
+		"file,label,group,subject\na.mp4,x,g,1\nb.mp4,y,g,2":                                                                  "a.mp4|x|g b.mp4|y|g",
+		"video,path,class,label,class_id\n1,a.mp4,c,x,7":                                                                      "a.mp4|x|",
+		"Video labels\n\nMedia file(s),,\nvideo,category,behavior\na.mp4,c,x":                                                 "a.mp4|x|",
+		"path,duration,length,frames,num_frames,fps,width\na.mp4,9,9,225,225,25,9":                                            "a.mp4||",
+		"path,date,timestamp,created,from\na.mp4,1/2/26,2026-01-02 10:00,1767348000,TV":                                       "a.mp4||",
+		"video,full path\nfirst,a.mp4":                                                                                        "a.mp4||",
+		"file,source file\na.mp4,b.mp4":                                                                                       "a.mp4||",
+		"path;start;stop\na.mp4;0,500;4,000":                                                                                  "a.mp4@0.5-4||",
+		"path,timestamp\na.mp4,1767348000":                                                                                    "a.mp4||",
+		"path,start,score,video_id\na.mp4,2,0.9,7":                                                                            "a.mp4@2-0||",
+		"id,path,label\n1,a.mp4,x\n2,a.mp4,x":                                                                                 "a.mp4|x|",
+		"path,label\na.mp4,\"sit, slowly\"\nb.mp4,100 m sprint":                                                               "a.mp4|sit, slowly| b.mp4|100 m sprint|",
+		"path,width,height,id,score,w,h\na.mp4,240,320,1,5,240,320":                                                           "a.mp4||",
+		"path,camera,take,light_lux\na.mp4,1,2,300\nb.mp4,2,1,400":                                                            "a.mp4|| b.mp4||",
+		"path,duration,recorded,aspect\na.mp4,0:00:09,10:30,16:9":                                                             "a.mp4||",
+		"path,label,class,group,subject\na.mp4,,x,,1\nb.mp4,,y,,2":                                                            "a.mp4|x|1 b.mp4|y|2",
+		"path,start,end,duration\na.mp4,1,3,2\nb.mp4,1,,4":                                                                    "a.mp4@1-3|| b.mp4@1-5||",
+		"path,start,end,duration\na.mp4,1,3,60\nb.mp4,1,,60":                                                                  "a.mp4@1-3|| b.mp4@1-0||",
+		"path,start,end,duration\na.mp4,,,60":                                                                                 "a.mp4||",
+		"path,label,group,start,end\na.mp4,,,1,2\na.mp4,x,g,1,2\na.mp4,,,1,2":                                                 "a.mp4@1-2|x|g",
+		"path,label,predicted,probability,rank,group,start,end,split\na.mp4,1,1,0.5,1,,,,split 1\na.mp4,1,2,0.5,2,,,,split 2": "a.mp4|1|",
 		"recording\na.mp4": "recording|| a.mp4||",
 		"path,start_frame,end_frame,fps\nrecording,10,20,10":                                                                      "recording@1-2||",
 		"path,label,predicted,probability,rank,group,start,end,split\na.mp4,x,y,0.5,2,,0,,split 1\na.mp4,y,y,0.5,1,g,1,2,split 2": "a.mp4|x| a.mp4@1-2|y|g",
@@ -113,7 +125,15 @@ func TestTimesThatAreNotUnderstoodAreNamed(t *testing.T) {
 		"path,start,bis\na.mp4,3,9":                                                `"start" has no end to go with it, and column "bis"`,
 		"path,von,end\na.mp4,3,9":                                                  `"end" has no start to go with it, and column "von"`,
 		"path,start\na.mp4,0\na.mp4,4":                                             `line 3: column "start" gives this video several stretches`,
-		"path,von,bis\na.mp4,0,4\na.mp4,4,8":                                       `line 3: column "von" tells the rows`,
+		"path,von\na.mp4,0\na.mp4,4":                                               `line 3: column "von" tells the rows`,
+		"path,von,bis\na.mp4,0,4\nb.mp4,4,8":                                       `"von" and "bis" look like a start and an end`,
+		"path,start,end,von,bis\na.mp4,,,0,4":                                      `"von" and "bis" look like`,
+		"path,sframe,eframe\na.mp4,10,40":                                          `"sframe" and "eframe" look like`,
+		"path,st,et\na.mp4,0.1,0.4":                                                `"st" and "et" look like`,
+		"path,first_index,last_index\na.mp4,10,40":                                 `"first_index" and "last_index" look like`,
+		"path,开始时间,结束时间\na.mp4,1,4":                                                `"开始时间" and "结束时间" look like`,
+		"path,Anfang,Ende\na.mp4,00:00:00.100,00:00:00.400":                        `"Anfang" looks like a time`,
+		"path,wann\na.mp4,0:01-0:04":                                               `"wann" looks like a time`,
 		"path,start_frame,length\na.mp4,3,9":                                       `"length" has no unit`,
 		"path,start,end,unit\na.mp4,3,9,ms":                                        `"unit" gives units`,
 		"path,clip start,action start,end\na.mp4,1,2,9":                            `two columns give the start, "clip start" and "action start"`,
@@ -178,8 +198,24 @@ func TestSeveralLabelsAreRefused(t *testing.T) {
 	for _, text := range []string{
 		"a.mp4 1 3 5", "a.mp4 0 4.5 jump", "a.mp4 jump 0 4", "path,label\na.mp4,1 3", "path,label\na.mp4,jump;run", "path,label\na.mp4,jump | run",
 		"path,labels\na.mp4,\"['jump', 'run']\"", "path,label\na.mp4,\"jump, run\"\nb.mp4,jump\nc.mp4,run",
+		"a.mp4 c001 c003 c005", "a.mp4 [1 3 5]", "a.mp4 ['jump' 'run']", "a.mp4 jump 0:00-0:04", "a.mp4 0.1-0.4 jump", "a.mp4 jump 0-4s",
+		"path,labels\na.mp4,\"jump,run\"", "a.mp4 jump；run", "a.mp4 jump，run\nb.mp4 jump\nc.mp4 run", "a.mp4 high jump run\nb.mp4 high jump\nc.mp4 run",
 	} {
 		refuse(t, text, "a.mp4 has several labels")
 	}
 	refuse(t, "f 250 1 3 5", `f has several labels, "1 3 5"`)
+}
+
+func TestRealNamesAreOneLabelEach(t *testing.T) {
+	kinetics, err := ReadLabels("../../models/kinetics400.txt")
+	if err != nil || len(kinetics) != 400 {
+		t.Fatal(len(kinetics), err)
+	}
+	var rows []row
+	for _, label := range append(kinetics, "running", "1-2 punch", "age 3-5", "4x100 m relay", "50/50", "[no action]", "sit, slowly", "level 2.5", "") {
+		rows = append(rows, row{Clip: video.Clip{Label: label}})
+	}
+	if err := checkSingleLabels(rows); err != nil {
+		t.Error(err)
+	}
 }

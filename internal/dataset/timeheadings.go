@@ -40,7 +40,7 @@ var timeWords = func() map[string]timeWord {
 		{unit: inHours}:        "h hr hrs hour hours",
 		{unit: inFrames}:       "f fr frm frame frames",
 		{}: "t ts time timestamp stamp timecode tc code at of point pos position index idx number num no nr id " +
-			"clip segment seg action event activity behavior behaviour label annotation temporal video",
+			"clip segment seg action event activity behavior behaviour label annotation temporal video source src mark trim cue",
 	} {
 		for _, spelling := range strings.Fields(spellings) {
 			words[spelling] = meaning
@@ -134,11 +134,20 @@ var (
 	// lengthWord suggests how long the whole video is, or the stretch.
 	lengthWord = regexp.MustCompile(`^(?:duration|dur|length|len|runtime|count|n|nb|num|n?frames|(?:num|frame)(?:frames|count))$`)
 	// factWord heads numbers that are plainly not places in a video.
-	factWord = regexp.MustCompile(`^(?:total|width|height|size|resolution|bytes|rate|score|confidence|probability|rank|weight|fold|age|year|date|` +
+	factWord = regexp.MustCompile(`^(?:total|width|height|w|[xy](?:min|max)?|size|resolution|bytes|rate|score|confidence|probability|rank|weight|fold|age|year|date|` +
 		`created|creation|modified|updated|uploaded|recorded|lead|comments?|notes?|unnamed|row)$`)
 )
 
 // isFact reports a heading whose numbers cannot be a start or an end, such as a size or a row's number.
 func (h heading) isFact() bool {
 	return h.has(factWord) || (h.has(counterWord) && !h.has(timeLikeWord))
+}
+
+// pairsWith reports headings that differ in one word at most, as a start and an end do in any language, and that name no known quantity.
+func (h heading) pairsWith(other heading) bool {
+	known := func(h heading) bool { return h.has(factWord) || h.has(lengthWord) || slices.Contains(h.words, "id") }
+	if len(h.words) != len(other.words) || known(h) || known(other) || h.has(counterWord) != other.has(counterWord) {
+		return false
+	}
+	return len(slices.DeleteFunc(slices.Clone(h.words), func(w string) bool { return slices.Contains(other.words, w) })) <= 1
 }
