@@ -102,7 +102,7 @@ func TestTheAPIAnswersAsClassifyDoes(t *testing.T) {
 	if status, _ := s.send("POST", "/v1/classify", io.MultiReader(bytes.NewReader(make([]byte, 2<<20)))); status != 413 {
 		t.Errorf("with no length: %d", status)
 	}
-	s.expect(400, "repeated", "POST", "/app/labels", []byte(`["a", "A"]`))
+	s.expect(400, "repeated", "POST", "/app/labels", []byte("a; A"))
 	body, kind = form("only", "clip", video)
 	s.expect(400, "at least two clips", "POST", "/app/train", body, "Content-Type", kind)
 	s.expect(410, "no longer", "GET", "/app/model?use=guess", nil)

@@ -2,13 +2,14 @@ package serve
 
 import (
 	"crypto/rand"
-	"encoding/json"
 	"errors"
 	"fmt"
+	"io"
 	"net/http"
 	"net/url"
 	"strings"
 
+	"actionrec/internal/dataset"
 	"actionrec/learn"
 
 	lru "github.com/hashicorp/golang-lru/v2"
@@ -64,11 +65,15 @@ const (
 	maxRecordings  = 300
 )
 
-// typeLabels takes a JSON list.
+// typeLabels takes text, as --labels does.
 func (s *Server) typeLabels(w http.ResponseWriter, r *http.Request) error {
-	var labels []string
-	if err := read(r, func() error { return json.NewDecoder(r.Body).Decode(&labels) }); err != nil {
+	var text []byte
+	if err := read(r, func() (err error) { text, err = io.ReadAll(r.Body); return err }); err != nil {
 		return err
+	}
+	labels, err := dataset.SplitLabels(string(text))
+	if err != nil {
+		return badRequest(err)
 	}
 	if len(labels) > maxTypedLabels {
 		return badRequest(fmt.Errorf("there are %d labels, and the page takes %d", len(labels), maxTypedLabels))

@@ -1,7 +1,7 @@
 import { Choice, request } from "./api.js";
 import { Camera } from "./camera.js";
 import { $, make, reported, showProblem, whileBusy } from "./dom.js";
-import { keepPastedLinesApart, splitLabels } from "./labels.js";
+import { keepPastedLinesApart } from "./labels.js";
 import { showFlow, showStatus } from "./now.js";
 import { setUpTeaching } from "./teach.js";
 import { Video } from "./video.js";
@@ -84,8 +84,8 @@ tabs.forEach((button, place) => {
 keepPastedLinesApart($("labels"));
 $("typed").onsubmit = reported(async (event) => {
   event.preventDefault();
-  const labels = splitLabels($("labels").value);
-  const send = async () => (await (await request("/app/labels", { method: "POST", body: JSON.stringify(labels) })).json()).id;
+  const labels = $("labels").value;
+  const send = async () => (await (await request("/app/labels", { method: "POST", body: labels })).json()).id;
   await whileBusy([$("rank")], async () => {
     $("typed-status").textContent = "Preparing…";
     choices.typed = new Choice(await send().finally(() => ($("typed-status").textContent = "")), send);
