@@ -49,9 +49,10 @@ func (t *Trainer) offsets(betas [][]float32, labels []int) []float32 {
 	if t.deformed {
 		novelty *= t.embedding.scale
 	}
+	// Only a class of at most half the size of the largest is helped. Between nearly equal ones the move costs accuracy.
 	shortfalls, largest := make([]float32, len(labels)), slices.Max(sizes)
 	for i, label := range labels {
-		if label >= 0 && sizes[label] > 0 {
+		if label >= 0 && sizes[label] > 0 && sizes[label] <= largest/2 {
 			shortfalls[i] = novelty * (1/sizes[label] - 1/largest)
 		}
 	}
