@@ -1,7 +1,13 @@
 #include "_cgo_export.h"
 
-// refuse_picture stops a decoder once it has read a frame's headers.
-int refuse_picture(AVCodecContext *context, AVFrame *frame, int flags) { return AVERROR_EXIT; }
+// refuse_picture stops a decoder once it has read a frame's headers. Some say what they found only in the frame.
+int refuse_picture(AVCodecContext *context, AVFrame *frame, int flags) {
+    context->colorspace = frame->colorspace;
+    context->color_range = frame->color_range;
+    context->color_trc = frame->color_trc;
+    context->color_primaries = frame->color_primaries;
+    return AVERROR_EXIT;
+}
 
 enum { buffer_size = 1 << 15 };
 

@@ -37,6 +37,8 @@ type connection struct {
 	// These are set once it is open.
 	track    *track
 	unit     tick
+	format   string
+	timed    bool    // its packets say when they were filmed. A camera's JPEGs do not, and FFmpeg makes times up
 	sized    bool    // it is a file on a web server
 	length   float64 // seconds, if it is a recording that says so
 	arrivals chan arrival
@@ -67,6 +69,7 @@ func connect(ctx context.Context, address *url.URL, security *tls.Config) (*conn
 		return nil, err
 	}
 	c.track, c.unit = c.demuxer.track(), tickOf(c.demuxer.video)
+	c.format, c.timed = c.demuxer.format, c.demuxer.hasTimestamps() && c.demuxer.format != "mpjpeg"
 	c.length, _ = c.demuxer.declaredDuration()
 	const queued = 256 // packets
 	c.arrivals = make(chan arrival, queued)
@@ -89,6 +92,13 @@ func (c *connection) close() {
 	c.demuxer.close()
 	c.client.CloseIdleConnections()
 	c.handle.Delete()
+}
+
+func (c *connection) isRecording() bool { return c.sized || c.length > 0 }
+
+// comesInBursts is true of a recording, which comes all at once, and of segments. Anything else is used as it arrives.
+func (c *connection) comesInBursts() bool {
+	return c.isRecording() || c.format == "hls" || c.format == "dash"
 }
 
 func (c *connection) read() *packet {

@@ -76,7 +76,7 @@ func (d *decoder) grab() *decoded {
 			if d.last != before {
 				failures = 0
 			}
-			afterError = d.frames > 0 || d.carrier == nil || d.carrier.count > 1 // the carrier's empty packets fail too
+			afterError = true
 		}
 		if !d.drained {
 			return nil

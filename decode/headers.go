@@ -6,6 +6,7 @@ import "C"
 import (
 	"cmp"
 	"image"
+	"slices"
 	"strings"
 )
 
@@ -35,6 +36,7 @@ func (f format) hasPalette() bool { return f.pixels == C.AV_PIX_FMT_PAL8 }
 type headerReader struct {
 	track   *track
 	setUp   string
+	size    image.Point // according to the set-up
 	context *C.AVCodecContext
 
 	parser        *C.AVCodecParserContext
@@ -69,6 +71,9 @@ func (h *headerReader) formatOf(key *packet) (format, error) {
 	if f.size.X <= 0 || f.size.Y <= 0 {
 		return format{}, nil
 	}
+	if h.size.X > 0 && f.size != h.size {
+		f.setUp = withoutSize(h.track.codec(), f.setUp)
+	}
 	const unspecified = 2
 	stated := func(stream, container uint32) uint32 {
 		if stream == unspecified {
@@ -79,6 +84,18 @@ func (h *headerReader) formatOf(key *packet) (format, error) {
 	f.colours = coloursOf(c.pix_fmt, stated(c.colorspace, declared.color_space), cmp.Or(c.color_range, declared.color_range))
 	f.tones = toneMapFor(stated(c.color_trc, declared.color_trc), stated(c.color_primaries, declared.color_primaries))
 	return f, checkSize(f.size.X, f.size.Y)
+}
+
+// withoutSize is for a set-up that the key frame's own headers replace. OpenCV would believe the size in it.
+func withoutSize(codec, setUp string) string {
+	const hevcSettings = 22 // bytes before the count of headers
+	switch {
+	case codec == "hevc" && len(setUp) > hevcSettings && setUp[0] == 1:
+		return setUp[:hevcSettings] + "\x00"
+	case slices.Contains([]string{"hevc", "av1", "mpeg4", "mpeg1video", "mpeg2video"}, codec):
+		return ""
+	}
+	return setUp
 }
 
 func (h *headerReader) open(setUp string) error {
@@ -97,6 +114,7 @@ func (h *headerReader) open(setUp string) error {
 		h.close()
 		return h.track.errUndecodable()
 	}
+	h.size = image.Pt(int(h.context.width), int(h.context.height))
 	return nil
 }
 

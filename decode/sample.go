@@ -10,7 +10,8 @@ import (
 // pending is a sample that still waits for frames.
 type pending struct {
 	Sample
-	part      span // of the footage, which its stack stays within
+	part      span    // of the footage, which its stack stays within
+	notBefore float64 // the key frame that it was moved to
 	centre    float64
 	nextGrey  float64
 	hasCentre bool
@@ -107,6 +108,9 @@ func (s *sampler) see() error {
 }
 
 func (s *sampler) offer(p *pending, reach, until float64) error {
+	if s.now < p.notBefore-1e-6 {
+		return nil
+	}
 	paused := s.now+1e-6 < p.centre && p.centre < until && s.now > p.part.from-1
 	takesGrey, takesColour := s.wantsGrey(p) && p.nextGrey <= reach, !p.hasCentre && p.centre <= reach
 	// A part ends at a gap, or, if it is one frame after a gap, with the video.

@@ -183,7 +183,7 @@ func (s *scan) addKey(p *packet) error {
 		s.track = s.demuxer.track()
 		s.headers.track = s.track
 	}
-	if n := len(s.formats); n == 0 || math.Abs(s.unit().seconds(p.shown)-s.formats[n-1].time) > 0.9 {
+	if n := len(s.formats); n == 0 || math.Abs(s.unit().seconds(p.shown)-s.formats[n-1].time) > 0.45 {
 		if err := s.addFormat(p); err != nil || len(s.formats) == 0 {
 			return err
 		}

@@ -63,7 +63,7 @@ func (s schedule) sample(i int) pending {
 	p.centre = max(min(part.from+part.offset+(float64(i-part.first)+0.5)*part.step-0.47*s.interval, part.to), part.from)
 	p.nextGrey = max(min(p.centre-s.stack/2, part.to-s.stack), part.from)
 	if key, ok := s.moved[i]; ok {
-		p.nextGrey, p.centre = key.time, key.time+s.stack/2-0.03*s.interval
+		p.notBefore, p.nextGrey, p.centre = key.time, key.time, key.time+s.stack/2-0.03*s.interval
 	}
 	return p
 }

@@ -43,9 +43,9 @@ func TestEveryFrameComesOnce(t *testing.T) {
 
 func TestStretchesAndRates(t *testing.T) {
 	path := counter(25, 3000, "-g 50").Write(t, filepath.Join(t.TempDir(), "a.mp4"))
-	source, perSecond := Source{Path: path, Start: 100, End: 104}, testPlan
-	perSecond.Samples, perSecond.Rate = 0, 2
-	for count, plan := range map[int]Plan{25: testPlan, 8: perSecond, 100: everyFrame} {
+	source, twice := Source{Path: path, Start: 100, End: 104}, testPlan
+	twice.Samples, twice.Rate = 0, 2
+	for count, plan := range map[int]Plan{25: testPlan, 8: twice, 100: everyFrame} {
 		samples, err := collect(t, source, plan)
 		if err != nil || len(samples) != count {
 			t.Fatalf("%d samples, not %d: %v", len(samples), count, err)
@@ -90,8 +90,8 @@ func TestBadFramesAreNamed(t *testing.T) {
 
 func TestEachPlanGetsWhatItWouldAlone(t *testing.T) {
 	source := Source{Path: counter(30, 900, "-g 20").Write(t, filepath.Join(t.TempDir(), "a.mp4"))}
-	few, perSecond, tracked := testPlan, testPlan, Plan{EveryFrame: true, Pairs: 1, Interval: 0.04, Grey: Size{ShortSide: 32}, Mirror: true}
-	few.Samples, perSecond.Samples, perSecond.Rate = 3, 0, 5
+	few, tracked := testPlan, Plan{EveryFrame: true, Pairs: 1, Interval: 0.04, Grey: Size{ShortSide: 32}, Mirror: true}
+	few.Samples = 3
 	plans := []Plan{few, perSecond, tracked}
 	together := make([][]Sample, len(plans))
 	err := InProcess(t.Context(), source, plans, Threads{Most: 2}, func(s Sample) error {

@@ -6,14 +6,17 @@ import (
 	"slices"
 
 	"golang.org/x/sync/errgroup"
+	"gonum.org/v1/gonum/floats"
 )
+
+// runAhead is how many samples a decoder may finish before their turn.
+const runAhead = 8
 
 // A share is the work of one decoder.
 type share struct {
 	wants   []want
 	indexes [][]int // of each plan's samples, or nil for all
 	threads int
-	work    float64 // seconds of video to decode
 }
 
 // A job is one sample, and the share that it belongs to.
@@ -48,16 +51,30 @@ func (v *Video) share(plans []Plan, schedules []schedule) ([]share, []job) {
 	for i := range shares {
 		shares[i] = share{indexes: make([][]int, len(plans)), threads: v.threadsOfEach(len(shares))}
 	}
-	for _, group := range groups {
-		least := slices.MinFunc(shares, func(a, b share) int { return cmp.Compare(a.work, b.work) }).work
-		idlest := slices.IndexFunc(shares, func(s share) bool { return s.work == least })
-		s := &shares[idlest]
-		s.work += min(group[len(group)-1].to-v.keyTime(group[0].key), sparsestIndex)
-		for i, j := range group {
-			s.wants, s.indexes[j.plan], group[i].share = append(s.wants, j.want), append(s.indexes[j.plan], j.index), idlest
-		}
+	v.balance(groups, len(shares))
+	for _, j := range jobs {
+		s := &shares[j.share]
+		s.wants, s.indexes[j.plan] = append(s.wants, j.want), append(s.indexes[j.plan], j.index)
 	}
 	return shares, jobs
+}
+
+// balance gives each group to the decoder that has least to do. Of a few at a time the longest go first, so that all end together.
+func (v *Video) balance(groups [][]job, decoders int) {
+	length := func(group []job) float64 { return group[len(group)-1].to - v.keyTime(group[0].key) }
+	work := make([]float64, decoders)
+	for len(groups) > 0 {
+		few := groups[:(len(groups)-1)%(decoders*runAhead/2)+1]
+		groups = groups[len(few):]
+		slices.SortStableFunc(few, func(a, b []job) int { return cmp.Compare(length(b), length(a)) })
+		for _, group := range few {
+			idlest := floats.MinIdx(work)
+			work[idlest] += length(group)
+			for i := range group {
+				group[i].share = idlest
+			}
+		}
+	}
 }
 
 // threadsOfEach returns the threads within each of some decoders. They cost more than they save on small frames.
@@ -70,7 +87,6 @@ func (v *Video) threadsOfEach(decoders int) int {
 
 // sampleApart runs a decoder for each share, and passes their samples on in the order of the jobs.
 func (v *Video) sampleApart(ctx context.Context, plans []Plan, schedules []schedule, shares []share, jobs []job, use func(Sample) error) error {
-	const runAhead = 8 // samples
 	decoders, ctx := errgroup.WithContext(ctx)
 	done := make([]chan Sample, len(shares))
 	for i, share := range shares {

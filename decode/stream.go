@@ -6,7 +6,6 @@ import (
 	"crypto/tls"
 	"errors"
 	"fmt"
-	"math"
 	"net/url"
 	"time"
 )
@@ -43,14 +42,13 @@ func StreamName(address *url.URL) string {
 // Times run on while it reconnects.
 func (o StreamOptions) Stream(address *url.URL) Feed {
 	return func(ctx context.Context, plans []Plan, threads Threads, use func(Sample) error) error {
-		var useErr error
-		w := watcher{liveSampler: newLiveSampler(plans, threads, func(s Sample) error { useErr = use(s); return useErr })}
+		w := watcher{liveSampler: newLiveSampler(plans, threads, use)}
 		defer w.close()
 		err := o.follow(ctx, address, &w)
 		if err != nil {
 			err = fmt.Errorf("%s: %w", StreamName(address), err)
 		}
-		return cmp.Or(useErr, ctx.Err(), err)
+		return cmp.Or(w.refusal, ctx.Err(), err)
 	}
 }
 
@@ -61,13 +59,12 @@ func (o StreamOptions) follow(ctx context.Context, address *url.URL, w *watcher)
 		before := w.previous
 		c, err := connect(ctx, address, security)
 		if err == nil {
-			finite := c.sized || c.length > 0
-			if finite && before >= 0 {
+			if c.isRecording() && before >= 0 {
 				c.close()
 				return nil // the broadcast has ended, and is now on offer as a recording
 			}
 			err = w.watch(ctx, c)
-			if c.close(); err != nil || finite {
+			if c.close(); err != nil || c.isRecording() {
 				return err
 			}
 		}
@@ -92,76 +89,4 @@ func (o StreamOptions) follow(ctx context.Context, address *url.URL, w *watcher)
 		case <-time.After(min(pause, time.Until(deadline))):
 		}
 	}
-}
-
-// A watcher samples one connection after another, on one clock.
-type watcher struct {
-	*liveSampler
-	seen time.Time // when the last frame was
-}
-
-// watch returns when the connection's packets run out.
-func (w *watcher) watch(ctx context.Context, c *connection) error {
-	// A file comes all at once, and HLS in bursts. Anything else is used as it arrives, so that nothing waits in a buffer.
-	finite, format := c.sized || c.length > 0, c.demuxer.format
-	paced, timed := finite || format == "hls" || format == "dash", c.demuxer.hasTimestamps() && format != "mpjpeg"
-	var sendErr error
-	var stamps clock
-	start, previous := time.Now(), math.NaN()
-	d := newDecoder(c.track, 1, func() *packet { // each of a decoder's threads would hold a frame back
-		if len(c.arrivals) == 0 {
-			sendErr = cmp.Or(sendErr, w.send())
-		}
-		a, ok := <-c.arrivals
-		if w.hold(); !ok || sendErr != nil {
-			return nil
-		}
-		stamps.repair(a.packet, c.unit)
-		if a.time = c.unit.seconds(a.shown); !timed && !paced {
-			a.time = a.at.Sub(start).Seconds() // a camera's JPEGs carry no times, and FFmpeg makes some up
-		}
-		return a.packet
-	})
-	defer d.close()
-	var pace pacer
-	var now, interval float64
-	for frame := d.grab(); frame != nil && sendErr == nil; frame = d.grab() {
-		if frame.hidden {
-			continue
-		}
-		first, step := pace.start.IsZero(), frame.time-previous
-		previous = frame.time
-		switch waited := time.Since(w.seen).Seconds(); {
-		case first && w.previous < 0:
-		case first || (!finite && math.Abs(step) > max(2*waited, 5)):
-			// The stream's own clock says nothing of how long it was away.
-			now, pace = w.previous+max(waited, interval), pacer{}
-			if first {
-				w.skip([2]float64{w.previous, now})
-			}
-		case step > 0:
-			now, interval = now+step, step
-		default:
-			now += cmp.Or(interval, 1.0/25)
-		}
-		if !paced {
-			pace.start = start
-			sendErr = w.sendIfDue()
-		} else if wanted, err := w.wait(ctx, &pace, now); err != nil {
-			return err
-		} else if !wanted && finite {
-			continue
-		}
-		w.hold()
-		if err := w.takeShape(d.format.size, d.format.pixelShape, c.track.upright); err != nil {
-			return err
-		}
-		if w.seen = time.Now(); d.retrieve(w.converter, now) == nil {
-			sendErr = cmp.Or(sendErr, w.add(now))
-		}
-	}
-	if err := cmp.Or(sendErr, d.err, w.send()); err != nil || !finite || now+interval >= 0.9*c.length {
-		return err
-	}
-	return ErrStreamLost
 }

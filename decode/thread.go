@@ -28,6 +28,7 @@ type outbox struct {
 	thread
 	use     func(Sample) error
 	samples []Sample
+	refusal error // of use, which is then not called again
 }
 
 func (o *outbox) add(s Sample) { o.samples = append(o.samples, s) }
@@ -42,12 +43,9 @@ func (o *outbox) sendIfDue() error {
 
 func (o *outbox) send() error {
 	o.release()
-	samples := o.samples
-	o.samples = nil
-	for _, s := range samples {
-		if err := o.use(s); err != nil {
-			return err
-		}
+	for i := 0; i < len(o.samples) && o.refusal == nil; i++ {
+		o.refusal = o.use(o.samples[i])
 	}
-	return nil
+	o.samples = nil
+	return o.refusal
 }
