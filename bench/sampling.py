@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
 from functools import partial
 from pathlib import Path
+from typing import NamedTuple
 
 import cv2
 import numpy as np
@@ -15,6 +16,7 @@ from stage import Row, Setting, fastest
 from torchcodec.decoders import VideoDecoder
 
 CASES = [("H.264", "1920x1080", 10), ("HEVC", "1920x1080", 10), ("VP9", "1920x1080", 10), ("H.264", "3840x2160", 60)]
+RATE = 25
 Frames = dict[int, NDArray[np.uint8]]
 
 
@@ -28,26 +30,46 @@ def torchcodec(video: Path, numbers: list[int], size: tuple[int, int], decoders:
         return {n: f for part in pool.map(take, np.array_split(numbers, decoders)) for n, f in part.items()}
 
 
+class Sampled(NamedTuple):
+    seconds: float
+    times: list[float]
+    numbers: list[int]  # of the frames in the stacks
+    pictures: list[NDArray[np.uint8]]
+
+
+def ours(setting: Setting, video: Path, *flags: str) -> Sampled:
+    runs = (json.loads(run(setting.programs / "sample", *flags, video).output) for _ in range(2))
+    best = min(runs, key=lambda r: r["Seconds"])
+    pictures = [
+        np.frombuffer(base64.b64decode(f["Pix"]), np.uint8).reshape(f["Height"], f["Width"], 3) for f in best["Frames"]
+    ]
+    numbers = sorted({round(RATE * time) for stack in best["Stacks"] for time in stack})
+    return Sampled(best["Seconds"], best["Times"], numbers, pictures)
+
+
+def peer(video: Path, sampled: Sampled) -> tuple[float, str]:
+    """Returns torchcodec's seconds for the same frames, and how many of ours are the frame at the time that we give."""
+    height, width, _ = sampled.pictures[0].shape
+    # The faster of one decoder on every core, and a decoder on each.
+    ways = [fastest(2, partial(torchcodec, video, sampled.numbers, (width, height), n)) for n in (1, CORES)]
+    seconds, frames = min(ways, key=lambda way: way[0])
+    right = 0
+    for time, picture in zip(sampled.times, sampled.pictures, strict=True):
+        distances = {n: cv2.norm(frame, picture) for n, frame in frames.items() if abs(n - RATE * time) < 10}
+        right += min(distances, key=distances.__getitem__) == round(RATE * time)
+    return seconds, f"{right} of {len(sampled.times)} are the frame at their time"
+
+
+def case_rows(setting: Setting, video: Path, name: str) -> Iterator[Row]:
+    even, moved = ours(setting, video), ours(setting, video, "-keys")
+    even_seconds, quality = peer(video, even)
+    yield Row(f"Sampling {name}", even.seconds, "torchcodec", even_seconds, 1, quality)
+    moved_seconds, quality = peer(video, moved)
+    yield Row(f"Sampling {name}, at key frames", moved.seconds, "torchcodec, even samples", even_seconds, 2, quality)
+    yield Row(f"Sampling {name}, at key frames", moved.seconds, "torchcodec, the same frames", moved_seconds, None, "")
+
+
 def rows(setting: Setting) -> Iterator[Row]:
     cv2.setNumThreads(1)
     for codec, size, minutes in CASES:
-        video = setting.video(codec, size, 60 * minutes)
-        ours = min(
-            (json.loads(run(setting.programs / "sample", video).output) for _ in range(2)), key=lambda r: r["Seconds"]
-        )
-        shape = ours["Frames"][0]["Width"], ours["Frames"][0]["Height"]
-        numbers = sorted({round(25 * time) for stack in ours["Stacks"] for time in stack})
-        # The faster of one decoder on every core, and a decoder on each.
-        ways = [fastest(2, partial(torchcodec, video, numbers, shape, decoders)) for decoders in (1, CORES)]
-        seconds, frames = min(ways, key=lambda way: way[0])
-
-        offsets = []
-        for i, frame in enumerate(ours["Frames"]):
-            pixels = np.frombuffer(base64.b64decode(frame["Pix"]), np.uint8).reshape(shape[1], shape[0], 3)
-            nominal = (i + 0.5) * 60 * minutes
-            near = [n for n in frames if abs(n - nominal) < 10]
-            offsets.append(abs(min(near, key=lambda n: cv2.norm(frames[n], pixels)) - nominal))  # noqa: B023
-        quality = f"{sum(offset <= 1 for offset in offsets)} of {len(offsets)} within a frame's time"
-        yield Row(
-            f"Sampling {minutes} minutes of {codec}, {size}", ours["Seconds"], "torchcodec", seconds, 1 / 1.5, quality
-        )
+        yield from case_rows(setting, setting.video(codec, size, 60 * minutes), f"{minutes} minutes of {codec}, {size}")

@@ -48,7 +48,7 @@ func (s *liveSampler) film(ctx context.Context, camera *capture) error {
 	for failures, last := 0, time.Now(); failures < grabAttempts && ctx.Err() == nil; {
 		s.release()
 		grabbed, now := camera.grab(), time.Now()
-		if s.hold(); !grabbed || !camera.retrieve(frame, colours{}) {
+		if s.hold(); !grabbed || !camera.retrieve(frame, format{}, image.Point{}) {
 			if failures++; now.Sub(last) > 2*time.Second {
 				break
 			}

@@ -1,13 +1,10 @@
-#include <dlfcn.h>
-
 #include <opencv2/videoio.hpp>
 
 #include "native.h"
 
-extern "C" {
-#include <libswscale/swscale.h>
-int actionrecRead(uintptr_t handle, uint8_t *buffer, int size);
-}
+extern "C" int actionrecRead(uintptr_t handle, uint8_t *buffer, int size);
+
+extern thread_local Picture being_converted;  // see swscale.cpp
 
 struct Capture : cv::VideoCapture {};
 
@@ -41,12 +38,6 @@ std::vector<int> settings(int threads) {
     return {cv::CAP_PROP_N_THREADS, threads, cv::CAP_PROP_OPEN_TIMEOUT_MSEC, 0, cv::CAP_PROP_READ_TIMEOUT_MSEC, 0};
 }
 
-// The colours of the frame that this thread is retrieving, where they are not BT.601's at limited range.
-thread_local struct {
-    int matrix;
-    bool full_range;
-} colours;
-
 }  // namespace
 
 Capture *capture_open_reader(uintptr_t handle, int threads) {
@@ -69,22 +60,9 @@ bool capture_grab(Capture *capture) {
 
 double capture_seconds(Capture *capture) { return capture->get(cv::CAP_PROP_POS_MSEC) / 1000; }
 
-bool capture_retrieve(Capture *capture, void *mat, int matrix, bool full_range) {
-    colours = {matrix, full_range};
+bool capture_retrieve(Capture *capture, void *mat, Picture picture) {
+    being_converted = picture;
     bool done = succeeds([&] { return capture->retrieve(*(cv::Mat *)mat); });
-    colours = {};
+    being_converted = {};
     return done;
-}
-
-// OpenCV 4.12 converts every frame as BT.601 at limited range, and has no setting for it. What that clips cannot be
-// put back afterwards. So this stands in front of the call that makes its converter, and sets the stream's colours.
-extern "C" SwsContext *sws_getCachedContext(SwsContext *context, int width, int height, AVPixelFormat format, int to_width, int to_height,
-                                            AVPixelFormat to_format, int flags, SwsFilter *filter, SwsFilter *to_filter, const double *parameters) {
-    static auto original = (decltype(&sws_getCachedContext))dlsym(RTLD_NEXT, "sws_getCachedContext");
-    context = original(context, width, height, format, to_width, to_height, to_format, flags, filter, to_filter, parameters);
-    if (context && (colours.matrix || colours.full_range)) {
-        const int *coefficients = sws_getCoefficients(colours.matrix ? colours.matrix : SWS_CS_DEFAULT), unchanged = 1 << 16;
-        sws_setColorspaceDetails(context, coefficients, colours.full_range, coefficients, 1, 0, unchanged, unchanged);
-    }
-    return context;
 }

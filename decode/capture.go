@@ -4,6 +4,7 @@ package decode
 import "C"
 
 import (
+	"image"
 	"io"
 	"runtime/cgo"
 	"unsafe"
@@ -50,7 +51,12 @@ func (c *capture) grab() bool { return bool(C.capture_grab(c.native)) }
 // seconds returns the time of the frame since the first packet's, or 0 if it has none.
 func (c *capture) seconds() float64 { return float64(C.capture_seconds(c.native)) }
 
-// retrieve converts the frame to BGR.
-func (c *capture) retrieve(dst *gocv.Mat, colours colours) bool {
-	return bool(C.capture_retrieve(c.native, unsafe.Pointer(dst.Ptr()), C.int(colours.matrix), C.bool(colours.fullRange))) && !dst.Empty()
+// retrieve converts the frame to BGR. scaled is its size, if that is not its format's.
+// OpenCV makes room for the first frame that it converts, so that one must be of the format's size.
+func (c *capture) retrieve(dst *gocv.Mat, f format, scaled image.Point) bool {
+	picture := C.Picture{
+		matrix: f.matrix, full_range: C.bool(f.fullRange), pixels: f.pixels,
+		width: C.int(scaled.X), height: C.int(scaled.Y), key_width: C.int(f.size.X), key_height: C.int(f.size.Y),
+	}
+	return bool(C.capture_retrieve(c.native, unsafe.Pointer(dst.Ptr()), picture)) && !dst.Empty()
 }

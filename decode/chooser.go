@@ -74,6 +74,11 @@ func (c *chooser) leaveOutAhead() {
 	c.ahead = nil
 }
 
+// isPremature reports a frame whose time must be wrong, since frames from well before it have yet to be decoded.
+func (c *chooser) isPremature(time float64) bool {
+	return len(c.ahead) > 0 && !slices.ContainsFunc(c.ahead, func(p *packet) bool { return p.hidden || p.time > time-1 })
+}
+
 func byTime(a, b *packet) int { return cmp.Compare(a.time, b.time) }
 
 func (c *chooser) readAhead() {

@@ -16,7 +16,7 @@ func ReadDifferentlyBefore(source Source) bool {
 
 func (v *Video) corrects(s *scan) bool {
 	main := s.mainFormat()
-	picture := slices.ContainsFunc(s.formats, func(f formatAt) bool { return f.unusual || f.tones != nil || f.size != main.size })
+	picture := s.scaled || slices.ContainsFunc(s.formats, func(f formatAt) bool { return f.unusual || f.tones != nil || f.size != main.size })
 	track := v.track.index != slices.Min(s.tracks())
 	start := v.start > 0 || v.origin != v.lag
 	clock := len(v.gaps) > 0 || s.clock.restarted || s.indexedPause || (s.clock.counted && s.hasTimestamps()) ||

@@ -150,7 +150,7 @@ func (c *fileCursor) stampOf(frame *decoded) float64 {
 		return min(c.chooser.ledger.after(c.stamp), c.span+c.interval)
 	case frame.hidden && !flushed:
 		return math.NaN()
-	case !flushed && !frame.guessed:
+	case !flushed && !frame.guessed && !c.chooser.isPremature(frame.time):
 		return frame.time
 	case math.IsInf(c.stamp, -1) && c.chooser.ended:
 		return c.start

@@ -2,9 +2,12 @@ package decode
 
 import (
 	"fmt"
+	"image"
 	"io"
 
 	"actionrec/video"
+
+	"gocv.io/x/gocv"
 )
 
 const (
@@ -31,7 +34,10 @@ type decoder struct {
 	drained bool    // the capture has had its last packet
 	waiting *packet // starts the next capture
 	coming  format  // of the latest key frame
-	frames  int     // from the capture
+	vp9     vp9Sizes
+	scaled  image.Point // of the frame that was grabbed last
+	hasRoom bool        // see [capture.retrieve]
+	frames  int         // from the capture
 	err     error
 }
 
@@ -59,7 +65,7 @@ func (d *decoder) closeCapture() {
 	if d.carrier != nil {
 		d.carrier.close()
 	}
-	d.capture, d.carrier, d.drained, d.frames = nil, nil, false, 0
+	d.capture, d.carrier, d.drained, d.hasRoom, d.frames = nil, nil, false, false, 0
 }
 
 // grab decodes the next frame without converting it. It returns nil at the end, and then d.err may be set.
@@ -96,6 +102,11 @@ func (d *decoder) identify(frame *decoded) *decoded {
 	}
 	frame.place = min(max(d.carrier.placeAt(d.capture.seconds()), 0), d.carrier.count-1)
 	frame.packet = d.handed[frame.place%len(d.handed)]
+	if d.scaled = frame.scaled; d.track.codec() == "vp9" && !d.hasRoom && d.scaled.X == 0 {
+		unused := gocv.NewMat()
+		defer unused.Close()
+		d.hasRoom = d.capture.retrieve(&unused, d.format, d.scaled)
+	}
 	return frame
 }
 
@@ -110,6 +121,11 @@ func (d *decoder) next() *packet {
 			var f format
 			if f, d.err = d.headers.formatOf(p); f.size.X > 0 {
 				d.coming = f
+			}
+		}
+		if d.track.codec() == "vp9" {
+			if size := d.vp9.see(p.data); size != d.coming.size {
+				p.scaled = size
 			}
 		}
 		if d.err == nil && d.coming.size.X > 0 && len(p.data) > 0 {
@@ -175,7 +191,7 @@ func (d *decoder) needsNewCapture(p *packet) bool {
 // retrieve makes the frame that was grabbed last the converter's.
 func (d *decoder) retrieve(into *converter, time float64) error {
 	into.reset(d.format.aspect(), d.format.tones)
-	if !d.capture.retrieve(&into.source, d.format.colours) {
+	if (d.scaled.X > 0 && !d.hasRoom) || !d.capture.retrieve(&into.source, d.format, d.scaled) {
 		return fmt.Errorf("%w: the frame at %.1f s cannot be converted", video.ErrDamaged, time)
 	}
 	return nil

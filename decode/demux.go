@@ -6,6 +6,7 @@ import "C"
 import (
 	"cmp"
 	"fmt"
+	"image"
 	"math"
 	"slices"
 	"strconv"
@@ -43,10 +44,11 @@ type packet struct {
 	data            []byte // only good until the next read
 	setUp           string
 
-	time     float64 // on the timeline
-	guessed  bool    // the time is that of the packet before
-	run      int     // counts the jumps before it
-	size     int     // of its data, once it is chosen
+	time     float64     // on the timeline
+	guessed  bool        // the time is that of the packet before
+	run      int         // counts the jumps before it
+	size     int         // of its data, once it is chosen
+	scaled   image.Point // the frame's size, if that is not its key frame's
 	leftOut  bool
 	cutShort bool // the packet after it was left out
 }

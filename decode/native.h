@@ -27,7 +27,13 @@ Capture *capture_open_camera(const char *device);
 void capture_close(Capture *);
 bool capture_grab(Capture *);
 double capture_seconds(Capture *);
-bool capture_retrieve(Capture *, void *mat, int matrix, bool full_range);
+// A Picture is what OpenCV does not know of a frame. Zeros mean BT.601 at limited range, and the key frame's size.
+typedef struct {
+    int matrix;
+    bool full_range;
+    int pixels, width, height, key_width, key_height;
+} Picture;
+bool capture_retrieve(Capture *, void *mat, Picture);
 
 // callbacks.c
 int refuse_picture(AVCodecContext *, AVFrame *, int flags);

@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"math"
 	"os"
+	"os/exec"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -204,6 +205,43 @@ func TestTheSizeMayChange(t *testing.T) {
 	}
 }
 
+// libvpx shrinks its frames where it is short of bits, with no key frame. FFmpeg's own scaling is the reference.
+func TestVP9MayShrinkAtAnyFrame(t *testing.T) {
+	dir := t.TempDir()
+	raw, path := generate(t, filepath.Join(dir, "a.y4m"), "-f lavfi -i testsrc2=s=640x480:d=3.2 -pix_fmt yuv420p"), filepath.Join(dir, "a.webm")
+	options := "-q --codec=vp9 --rt --cpu-used=8 --passes=1 --end-usage=cbr --target-bitrate=30 --lag-in-frames=0 --resize-allowed=1 --max-q=52 -o"
+	encoder := exec.Command(filepath.Join(filepath.Dir(os.Getenv("FFMPEG")), "vpxenc"), append(strings.Fields(options), path, raw)...)
+	if output, err := encoder.CombinedOutput(); err != nil {
+		t.Fatal(err, string(output))
+	}
+	own := read(t, generate(t, filepath.Join(dir, "own.rgb"), "-i "+path+" -noautoscale -pix_fmt gray"))
+	want := read(t, generate(t, filepath.Join(dir, "last.rgb"), "-i "+path+" -ss 3.16 -pix_fmt rgb24"))
+	samples := mustCollect(t, Source{Path: path, Start: 3.12}, Plan{EveryFrame: true, Colour: []Size{{}}})
+	if got := samples[1].Colour[0].Pix; len(own) >= 80*640*480 || len(got) != len(want) || meanDifference(got, want) > 2 || !ReadDifferentlyBefore(Source{Path: path}) {
+		t.Errorf("it did not shrink, or its last frame is out by %.1f", meanDifference(got, want))
+	}
+}
+
+func meanDifference(a, b []byte) (mean float64) {
+	for i := range min(len(a), len(b)) {
+		mean += math.Abs(float64(a[i])-float64(b[i])) / float64(len(a))
+	}
+	return mean
+}
+
+func TestOneWrongTimestampMovesNoOtherFrame(t *testing.T) {
+	path := counter(25, 200, `-c:v libx264 -bf 0 -g 50`).Write(t, filepath.Join(t.TempDir(), "a.flv"))
+	rewrite(t, path, func(b []byte) []byte {
+		b[bytes.Index(b, []byte{0, 0x09, 0x60, 0, 0, 0, 0, 0x27})] = 9 // the top byte of 2400 ms
+		return b
+	})
+	for i, s := range mustCollect(t, Source{Path: path}, testPlan)[:24] {
+		if number := numberOf(s.Stack[0]); math.Abs(25*s.Stack[0].Time-float64(number)) > 0.01 || math.Abs(float64(number-8*i)) > 3 {
+			t.Fatalf("sample %d has frame %d at %.2f s", i, number, s.Stack[0].Time)
+		}
+	}
+}
+
 func TestAFrameOfAnotherShapeGetsBars(t *testing.T) {
 	path := joined(t, "a.ts", "-c:v libx264 -bsf:v h264_metadata=sample_aspect_ratio=1/1", 1, "128x48", "128x48", "64x48")
 	row := mustCollect(t, Source{Path: path}, everyFrame)[60].Stack[0].Pix[24*128:][:128]
@@ -359,6 +397,9 @@ func FuzzParsers(f *testing.F) {
 	f.Fuzz(func(t *testing.T, data []byte, setUp string) {
 		if lacksBytes(bytes.NewReader(data), int64(len(data))) && len(data) < 8 {
 			t.Error("a file with no header declares a size")
+		}
+		if size := new(vp9Sizes).see(data); min(size.X, size.Y) < 0 || max(size.X, size.Y) > 1<<16 {
+			t.Errorf("size %v", size)
 		}
 		for _, codec := range []string{"h264", "hevc", "mpeg4"} {
 			if r := roleOf(codec, setUp, data); r.fresh && isFalseKey(codec, &packet{data: data, setUp: setUp}) {

@@ -206,11 +206,7 @@ func TestOrientationAndPixelShapeMatchFFmpeg(t *testing.T) {
 			if image.Pt(got.Width, got.Height) != want || samples[0].Stack[0].Rect.Size() != want {
 				t.Fatalf("%s: frames are %dx%d, not %v", tags, got.Width, got.Height, want)
 			}
-			difference := 0.0
-			for i, value := range reference {
-				difference += math.Abs(float64(value)-float64(got.Pix[i])) / float64(len(reference))
-			}
-			if difference > 4 {
+			if difference := meanDifference(reference, got.Pix); difference > 4 {
 				t.Errorf("%s, %s: pixels differ from FFmpeg's by %.1f", tags, mirror, difference)
 			}
 		}

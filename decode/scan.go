@@ -15,6 +15,8 @@ const (
 	headFrames = 500
 	// formatLooks is how many key frames a scan looks at in the part that it skips.
 	formatLooks = 12
+	// longestDelay is the most frames that a decoder can hold back. Damaged timestamps may suggest more.
+	longestDelay = 15
 	// sparsestIndex is the most seconds between an index's entries that need no closer look.
 	sparsestIndex = 30
 )
@@ -24,6 +26,7 @@ type scan struct {
 	*demuxer
 	clock   clock
 	headers headerReader
+	vp9     vp9Sizes
 	track   *track // nil until the first key frame
 
 	frames      int
@@ -40,6 +43,7 @@ type scan struct {
 	unshown, guessed bool // some packet has no time of showing, or no time at all
 	sparse           bool // many have none
 	lastGuessed      int
+	scaled           bool // some frame is not the size of its key frame
 	bFrames          bool
 	needsTrial       bool // only decoding can tell which frame comes first
 	indexedPause     bool // the index shows a pause in the part that was skipped
@@ -157,6 +161,10 @@ func (s *scan) add(p *packet) error {
 			return err
 		}
 	}
+	if len(s.keys) > 0 && !s.partial && s.track.codec() == "vp9" {
+		size := s.vp9.see(p.data)
+		s.scaled = s.scaled || (size.X > 0 && size != s.formats[len(s.formats)-1].size)
+	}
 	// Nothing before the first key frame can be decoded.
 	if p.hidden || len(s.keys) == 0 {
 		return nil
@@ -217,7 +225,7 @@ func (s *scan) studyOrder(p *packet) {
 			later++
 		}
 	}
-	t.delay, t.topLayer = max(t.delay, later), max(t.topLayer, t.roleOf(p).layer)
+	t.delay, t.topLayer = max(t.delay, min(later, longestDelay)), max(t.topLayer, t.roleOf(p).layer)
 	s.needsTrial = s.needsTrial || p.shown < s.keys[0].shown
 	untimed := s.unshown || s.clock.counted
 	s.bFrames = s.bFrames || (untimed && s.headers.holdsBack()) || ((t.delay == 0 || untimed) && s.headers.isBFrame(p))

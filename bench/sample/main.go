@@ -1,11 +1,12 @@
 // Command sample takes the default recipe's samples of a video, for bench/sampling.py.
 //
-// Usage: sample VIDEO. It prints JSON: the seconds that it took, and each sample's times and colour frame.
+// Usage: sample [-keys] VIDEO. It prints JSON: the seconds that it took, and each sample's times and colour frame.
 package main
 
 import (
 	"context"
 	"encoding/json"
+	"flag"
 	"log"
 	"os"
 	"runtime"
@@ -17,6 +18,8 @@ import (
 )
 
 func main() {
+	keys := flag.Bool("keys", false, "move the samples to key frames")
+	flag.Parse()
 	var result struct {
 		Seconds float64
 		Times   []float64
@@ -24,8 +27,8 @@ func main() {
 		Frames  []*video.RGB
 	}
 	r, start := actionrec.DefaultRecipe(), time.Now()
-	plan := video.Plan{Samples: r.Samples, Colour: []video.Size{r.Streams[0].Size}, Pairs: r.Flow.Pairs, Interval: r.Flow.Interval, Grey: r.Flow.Size}
-	err := decode.InProcess(context.Background(), video.Source{Path: os.Args[1]}, []video.Plan{plan}, video.Threads{Most: runtime.GOMAXPROCS(0)}, func(s video.Sample) error {
+	plan := video.Plan{Samples: r.Samples, NearKeyFrames: *keys, Colour: []video.Size{r.Streams[0].Size}, Pairs: r.Flow.Pairs, Interval: r.Flow.Interval, Grey: r.Flow.Size}
+	err := decode.InProcess(context.Background(), video.Source{Path: flag.Arg(0)}, []video.Plan{plan}, video.Threads{Most: runtime.GOMAXPROCS(0)}, func(s video.Sample) error {
 		var times []float64
 		for _, frame := range s.Stack {
 			times = append(times, frame.Time)
