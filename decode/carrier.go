@@ -40,7 +40,7 @@ func containerFor(t *track, f format) (name string, tag C.uint) {
 		return "", 0
 	}
 	// AVI has no times of showing, as an unordered track must not, and it keeps the depth of pixels that simple codecs need.
-	if t.unordered || (!t.mayReorder() && t.parameters.bits_per_coded_sample > 0) {
+	if t.unordered || (!t.mayReorder && t.parameters.bits_per_coded_sample > 0) {
 		return "avi", tag
 	}
 	return "nut", tag

@@ -83,7 +83,7 @@ func byTime(a, b *packet) int { return cmp.Compare(a.time, b.time) }
 
 func (c *chooser) readAhead() {
 	enough := 2
-	if c.track.mayReorder() {
+	if c.track.mayReorder {
 		enough = lookahead
 	}
 	for !c.ended && len(c.ahead) < enough {

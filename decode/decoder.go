@@ -102,7 +102,7 @@ func (d *decoder) identify(frame *decoded) *decoded {
 	}
 	frame.place = min(max(d.carrier.placeAt(d.capture.seconds()), 0), d.carrier.count-1)
 	frame.packet = d.handed[frame.place%len(d.handed)]
-	if d.scaled = frame.scaled; d.track.codec() == "vp9" && !d.hasRoom && d.scaled.X == 0 {
+	if d.scaled = frame.scaled; d.track.codec == "vp9" && !d.hasRoom && d.scaled.X == 0 {
 		unused := gocv.NewMat()
 		defer unused.Close()
 		d.hasRoom = d.capture.retrieve(&unused, d.format, d.scaled)
@@ -123,7 +123,7 @@ func (d *decoder) next() *packet {
 				d.coming = f
 			}
 		}
-		if d.track.codec() == "vp9" {
+		if d.track.codec == "vp9" {
 			if size := d.vp9.see(p.data); size != d.coming.size {
 				p.scaled = size
 			}

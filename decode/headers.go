@@ -72,7 +72,7 @@ func (h *headerReader) formatOf(key *packet) (format, error) {
 		return format{}, nil
 	}
 	if h.size.X > 0 && f.size != h.size {
-		f.setUp = withoutSize(h.track.codec(), f.setUp)
+		f.setUp = withoutSize(h.track.codec, f.setUp)
 	}
 	const unspecified = 2
 	stated := func(stream, container uint32) uint32 {

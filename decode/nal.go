@@ -74,7 +74,7 @@ func isFalseKey(codec string, p *packet) bool {
 	return len(p.data) <= placeholder || (len(picture) > 0 && picture[0]>>6 != 0)
 }
 
-func (t *track) roleOf(p *packet) role { return roleOf(t.codec(), p.setUp, p.data) }
+func (t *track) roleOf(p *packet) role { return roleOf(t.codec, p.setUp, p.data) }
 
 // mayLeaveOut reports a frame that no other needs.
 func (t *track) mayLeaveOut(p *packet) bool {
@@ -84,5 +84,5 @@ func (t *track) mayLeaveOut(p *packet) bool {
 
 // mayFollowAnything reports a key frame that a decoder can take whatever it was given before.
 func (t *track) mayFollowAnything(key *packet) bool {
-	return !t.unordered && (!t.mayReorder() || t.roleOf(key).fresh)
+	return !t.unordered && (!t.mayReorder || t.roleOf(key).fresh)
 }

@@ -2,7 +2,8 @@ package decode
 
 /*
 #cgo !customenv pkg-config: opencv4 libavformat libavcodec libavutil libswscale
-#cgo LDFLAGS: -lswscale -ldl
+// The libraries that it was built with must come before LD_LIBRARY_PATH: swscale.cpp needs the same one as OpenCV.
+#cgo LDFLAGS: -lswscale -ldl -Wl,--disable-new-dtags
 #include "native.h"
 */
 import "C"

@@ -161,7 +161,7 @@ func (s *scan) add(p *packet) error {
 			return err
 		}
 	}
-	if len(s.keys) > 0 && !s.partial && s.track.codec() == "vp9" {
+	if len(s.keys) > 0 && !s.partial && s.track.codec == "vp9" {
 		size := s.vp9.see(p.data)
 		s.scaled = s.scaled || (size.X > 0 && size != s.formats[len(s.formats)-1].size)
 	}
@@ -217,7 +217,7 @@ func (s *scan) addFormat(key *packet) error {
 // studyOrder learns how far frames are decoded out of the order in which they are shown.
 func (s *scan) studyOrder(p *packet) {
 	t, later := s.track, 0
-	if !t.mayReorder() {
+	if !t.mayReorder {
 		return
 	}
 	for _, shown := range s.shown[max(len(s.shown)-lookahead, 0):] {

@@ -14,6 +14,8 @@ import (
 // A track is what a decoder must know of a video stream. It outlives its demuxer.
 type track struct {
 	parameters *C.AVCodecParameters
+	codec      string
+	mayReorder bool // the codec has B-frames
 	index      int
 	setUp      string  // of the first key frame
 	pixelShape float64 // width over height according to the container, or 0
@@ -29,6 +31,8 @@ type track struct {
 func (d *demuxer) track() *track {
 	t := &track{parameters: C.avcodec_parameters_alloc(), index: d.chosen, setUp: d.setUp, pixelShape: ratio(d.video.sample_aspect_ratio)}
 	C.avcodec_parameters_copy(t.parameters, d.video.codecpar)
+	codec := C.avcodec_descriptor_get(t.parameters.codec_id)
+	t.codec, t.mayReorder = codecName(t.parameters), codec != nil && codec.props&C.AV_CODEC_PROP_REORDER != 0
 	t.upright = orientationOf(t.parameters)
 	return t
 }
@@ -62,16 +66,8 @@ func codecName(parameters *C.AVCodecParameters) string {
 	return C.GoString(C.avcodec_get_name(parameters.codec_id))
 }
 
-func (t *track) codec() string { return codecName(t.parameters) }
-
 func (t *track) errUndecodable() error {
-	return fmt.Errorf("%w or %w: its video (codec %s) cannot be decoded", video.ErrDamaged, video.ErrUnsupported, t.codec())
-}
-
-// mayReorder reports a codec that has B-frames.
-func (t *track) mayReorder() bool {
-	codec := C.avcodec_descriptor_get(t.parameters.codec_id)
-	return codec != nil && codec.props&C.AV_CODEC_PROP_REORDER != 0
+	return fmt.Errorf("%w or %w: its video (codec %s) cannot be decoded", video.ErrDamaged, video.ErrUnsupported, t.codec)
 }
 
 // describe fills in a codec's parameters, with the given headers.
