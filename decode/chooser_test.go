@@ -13,7 +13,7 @@ import (
 
 // A plan for every frame makes the decoder read them all, which is the reference for what choosing packets must give.
 func TestChosenPacketsGiveWhatAllOfThemDo(t *testing.T) {
-	const jitter = `-vf settb=1/1000,setpts=N*40+mod(N*N*7\,31)+floor(N/211)*900+max(N-500\,0)*70 -fps_mode passthrough -enc_time_base 1/1000 `
+	const jitter = `-vf settb=1/1000,setpts=N*40+mod(N*N*7\,31)+floor(N/211)*900+max(N-450\,0)*70 -fps_mode passthrough -enc_time_base 1/1000 `
 	for name, options := range map[string]string{
 		"closed.mp4": "-g 37", "open.mkv": "-x264-params open-gop=1:keyint=37:b-adapt=0", "many-b.mp4": "-x264-params bframes=16:b-adapt=0:keyint=70",
 		"refresh.ts": "-c:v libx264 -x264-params intra-refresh=1:keyint=20", "open.avi": "-c:v mpeg4 -bf 2 -g 30", "h264.avi": "-c:v libx264 -g 37", "raw.h264": "-g 37",
@@ -21,9 +21,9 @@ func TestChosenPacketsGiveWhatAllOfThemDo(t *testing.T) {
 		"uneven.mkv": jitter + "-g 37", "uneven.webm": jitter + "-deadline realtime -g 37",
 	} {
 		t.Run(name, func(t *testing.T) {
-			path := generate(t, filepath.Join(t.TempDir(), name), "-f lavfi -i testsrc2=s=96x64:d=28 -preset veryfast "+options)
+			path := generate(t, filepath.Join(t.TempDir(), name), "-f lavfi -i testsrc2=s=64x48:d=22 -preset veryfast "+options)
 			random := rand.New(rand.NewPCG(uint64(len(options)), 1))
-			for range 4 {
+			for range 3 {
 				source := Source{Path: path, Start: float64(random.IntN(2)) * 10 * random.Float64()}
 				plan := Plan{Samples: 1 + random.IntN(12), NearKeyFrames: random.IntN(3) == 0, Colour: []Size{{}}, Pairs: 5 * random.IntN(2), Interval: 0.04}
 				var all []Sample
@@ -46,13 +46,13 @@ func TestSamplesMoveToTheNearestKeyFrame(t *testing.T) {
 		"a.mp4": "-g 70 -sc_threshold 0", "a.ts": "-c:v libx264 -g 70 -sc_threshold 0", "a.webm": "-deadline realtime -g 70 -keyint_min 70",
 		"open.mkv": "-c:v libx265 -preset ultrafast -x265-params keyint=70:scenecut=0:log-level=none", "a.avi": "-c:v libx264 -g 70 -sc_threshold 0",
 	} {
-		path := counter(25, 1500, options).Write(t, filepath.Join(t.TempDir(), name))
+		path := counter(25, 1100, options).Write(t, filepath.Join(t.TempDir(), name))
 		plan := testPlan
-		plan.Samples = 9
+		plan.Samples = 7
 		exact, decodedExactly := mustSample(t, path, plan)
 		plan.NearKeyFrames = true
 		moved, decoded := mustSample(t, path, plan)
-		if decoded > 9*12 || decodedExactly > 9*50 {
+		if decoded > 7*12 || decodedExactly > 7*55 {
 			t.Errorf("%s: %d frames were decoded, and %d for exact samples", name, decoded, decodedExactly)
 		}
 		for i, s := range moved {

@@ -21,6 +21,6 @@ func (v *Video) corrects(s *scan) bool {
 	start := v.start > 0 || v.origin != v.lag
 	clock := len(v.gaps) > 0 || s.clock.restarted || s.indexedPause || (s.clock.counted && s.hasTimestamps()) ||
 		(s.format == "mpeg" && v.track.codec == "mpeg1video")
-	order := v.track.unordered && (len(s.pauses(v.interval)) > 0 || !(s.unshown || s.clock.counted))
+	order := v.track.unordered && (len(s.pauses(v.interval)) > 0 || (!s.unshown && !s.clock.counted))
 	return picture || track || start || clock || order
 }

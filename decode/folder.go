@@ -17,7 +17,6 @@ import (
 type folder struct {
 	dir   string
 	names []string
-	next  int
 	size  image.Point
 }
 
