@@ -201,7 +201,10 @@ func (c *fileCursor) countLost(absent []*packet, afterError bool) {
 func (v *Video) wantFrom(time float64) want {
 	w := want{span: span{time, math.Inf(1)}}
 	if v.folder == nil {
-		w.key = v.keyBefore(time - v.interval/2)
+		// A decoder may call a picture healed too soon, so a whole sweep must lie before it.
+		if w.key = v.keyBefore(time - v.interval/2); v.track.heals {
+			w.key = max(w.key-2, 0)
+		}
 	}
 	return w
 }

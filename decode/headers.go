@@ -153,20 +153,20 @@ func toneMapFor(curve, primaries uint32) *toneMap {
 // holdsBack reports that the last key frame's headers announce B-frames.
 func (h *headerReader) holdsBack() bool { return h.context != nil && h.context.has_b_frames > 0 }
 
-// isBFrame reports a frame that may be shown before others that were decoded earlier.
-func (h *headerReader) isBFrame(p *packet) (is bool) {
+// kindOf returns 'I' for a whole picture, 'B' for one that may be shown before others that were decoded earlier, and so on.
+func (h *headerReader) kindOf(p *packet) (kind byte) {
 	if h.parserContext == nil {
 		h.parser, h.parserContext = C.av_parser_init(C.int(h.track.parameters.codec_id)), h.track.newContext(p.setUp)
 	}
 	if h.parser == nil {
-		return false
+		return 0
 	}
 	withPacket(p.data, func(raw *C.AVPacket) {
 		var out *C.uint8_t
 		var size C.int
 		h.parser.flags |= C.PARSER_FLAG_COMPLETE_FRAMES
 		C.av_parser_parse2(h.parser, h.parserContext, &out, &size, raw.data, raw.size, 0, 0, 0)
-		is = h.parser.pict_type == C.AV_PICTURE_TYPE_B
+		kind = byte(C.av_get_picture_type_char(uint32(h.parser.pict_type)))
 	})
-	return is
+	return kind
 }

@@ -227,8 +227,9 @@ func (s *scan) studyOrder(p *packet) {
 	}
 	t.delay, t.topLayer = max(t.delay, min(later, longestDelay)), max(t.topLayer, t.roleOf(p).layer)
 	s.needsTrial = s.needsTrial || p.shown < s.keys[0].shown
+	t.heals = t.heals || (p.key && s.headers.kindOf(p) == 'P')
 	untimed := s.unshown || s.clock.counted
-	s.bFrames = s.bFrames || (untimed && s.headers.holdsBack()) || ((t.delay == 0 || untimed) && s.headers.isBFrame(p))
+	s.bFrames = s.bFrames || (untimed && s.headers.holdsBack()) || ((t.delay == 0 || untimed) && s.headers.kindOf(p) == 'B')
 	// An MP4 that was copied from an AVI has times of showing, but they are those of decoding.
 	t.unordered = s.bFrames && (untimed || t.delay == 0)
 }

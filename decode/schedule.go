@@ -70,7 +70,7 @@ func (s schedule) sample(i int) pending {
 
 // moveToKeyFrames starts each stack at the nearest key frame, if that lies within the sample's share of the video.
 func (v *Video) moveToKeyFrames(s *schedule) error {
-	if v.folder != nil || v.directFile != "" || v.lengthOf(v.footage(span{0, v.span}))/float64(len(v.keys)) >= s.step {
+	if v.folder != nil || v.directFile != "" || v.track.heals || v.lengthOf(v.footage(span{0, v.span}))/float64(len(v.keys)) >= s.step {
 		return nil
 	}
 	r, moved := v.newReader(), map[int]keyAt{}

@@ -24,8 +24,9 @@ type track struct {
 	// unordered means that frames are shown in another order than they are decoded, and that the file has only the times
 	// of decoding, as an AVI does. A frame then takes the time of the packet that brings it out of the decoder.
 	unordered bool
-	delay     int // how many frames a decoder must hold back to put them in order, where their times show it
-	topLayer  int // the highest temporal layer of HEVC
+	delay     int  // how many frames a decoder must hold back to put them in order, where their times show it
+	heals     bool // its key frames are not whole, but start a sweep that renews the picture
+	topLayer  int  // the highest temporal layer of HEVC
 }
 
 func (d *demuxer) track() *track {
