@@ -16,6 +16,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"sync/atomic"
 	"time"
 )
 
@@ -42,6 +43,7 @@ type connection struct {
 	sized    bool    // it is a file on a web server
 	length   float64 // seconds, if it is a recording that says so
 	arrivals chan arrival
+	cutOff   atomic.Bool // the file's download failed part-way
 }
 
 type arrival struct {
@@ -78,6 +80,7 @@ func connect(ctx context.Context, address *url.URL, security *tls.Config) (*conn
 		for p := first; p != nil && c.ctx.Err() == nil; p = c.read() {
 			c.arrivals <- arrival{p, time.Now()}
 		}
+		c.cutOff.Store(c.sized && c.demuxer.context.pb.error == C.AVERROR_EXTERNAL)
 	}()
 	return c, nil
 }
@@ -95,6 +98,11 @@ func (c *connection) close() {
 }
 
 func (c *connection) isRecording() bool { return c.sized || c.length > 0 }
+
+// brokeOff reports, once the packets have run out, that the last of them was not the server's last.
+func (c *connection) brokeOff() bool {
+	return c.ctx.Err() != nil || c.cutOff.Load()
+}
 
 // comesInBursts is true of a recording, which comes all at once, and of segments. Anything else is used as it arrives.
 func (c *connection) comesInBursts() bool {

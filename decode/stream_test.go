@@ -214,6 +214,19 @@ func TestRecordingsOnAWebServerPlayToTheirEnd(t *testing.T) {
 	}
 }
 
+func TestADownloadThatBreaksOffSaysSo(t *testing.T) {
+	t.Parallel()
+	file := read(t, counter(25, 50, "-c:v libx264").Write(t, filepath.Join(t.TempDir(), "a.ts")))
+	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) {
+		w.Header().Set("Content-Length", fmt.Sprint(len(file)))
+		_, _ = w.Write(file[:len(file)/2])
+	}))
+	defer server.Close()
+	if _, err := receive(t, StreamOptions{}, server.URL, 0); !errors.Is(err, ErrStreamLost) {
+		t.Error(err)
+	}
+}
+
 func TestACameraMayAskForADigest(t *testing.T) {
 	t.Parallel()
 	stream := read(t, counter(25, 50, "-c:v libx264").Write(t, filepath.Join(t.TempDir(), "a.ts")))

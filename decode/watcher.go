@@ -14,6 +14,7 @@ type watcher struct {
 	stamp         float64   // its time on its connection's clock
 	seen          time.Time // when it was
 	pacer         pacer
+	starved       bool // the decoder has had to wait for a packet since
 }
 
 // watch returns when the connection's packets run out.
@@ -29,16 +30,20 @@ func (w *watcher) watch(ctx context.Context, c *connection) error {
 		first = false
 		wanted, err := true, w.sendIfDue()
 		if c.comesInBursts() {
+			// After a late segment it plays on from there, as a player does. Catching up would only bring the next stall.
+			if w.starved && !w.pacer.isEarly(w.now+mostLate.Seconds()) {
+				w.pacer = pacer{}
+			}
 			wanted, err = w.wait(ctx, &w.pacer, w.now)
 		}
-		if w.seen = time.Now(); err == nil && (wanted || !c.isRecording()) {
+		if w.seen, w.starved = time.Now(), false; err == nil && (wanted || !c.isRecording()) {
 			err = w.take(d)
 		}
 		if err != nil {
 			return err
 		}
 	}
-	if err := cmp.Or(d.err, w.send()); err != nil || !c.isRecording() || w.now+w.interval >= 0.9*c.length {
+	if err := cmp.Or(d.err, w.send()); err != nil || !c.isRecording() || (!c.brokeOff() && w.now+w.interval >= 0.9*c.length) {
 		return err
 	}
 	return ErrStreamLost
@@ -49,8 +54,10 @@ func (w *watcher) packetsOf(c *connection) func() *packet {
 	var stamps clock
 	start := time.Now()
 	return func() *packet {
-		if len(c.arrivals) == 0 && w.send() != nil {
-			return nil
+		if len(c.arrivals) == 0 {
+			if w.starved = true; w.send() != nil {
+				return nil
+			}
 		}
 		a, ok := <-c.arrivals
 		if w.hold(); !ok {
