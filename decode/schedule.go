@@ -63,7 +63,7 @@ func (s schedule) sample(i int) pending {
 	p.centre = max(min(part.from+part.offset+(float64(i-part.first)+0.5)*part.step-0.47*s.interval, part.to), part.from)
 	p.nextGrey = max(min(p.centre-s.stack/2, part.to-s.stack), part.from)
 	if key, ok := s.moved[i]; ok {
-		p.nextGrey, p.centre = key.time, key.time+keyLead-0.03*s.interval
+		p.notBefore, p.nextGrey, p.centre = key.time, key.time, key.time+keyLead-0.03*s.interval
 	}
 	return p
 }
@@ -74,7 +74,7 @@ const keyLead = 0.1
 
 // moveToKeyFrames starts each stack at the nearest key frame, if that lies within the sample's share of the video.
 func (v *Video) moveToKeyFrames(s *schedule) error {
-	if v.folder != nil || v.directFile != "" || v.lengthOf(v.footage(span{0, v.span}))/float64(len(v.keys)) >= s.step {
+	if v.folder != nil || v.directFile != "" || v.track.heals || v.lengthOf(v.footage(span{0, v.span}))/float64(len(v.keys)) >= s.step {
 		return nil
 	}
 	r, moved := v.newReader(), map[int]keyAt{}
