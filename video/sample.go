@@ -29,7 +29,7 @@ type Plan struct {
 type Sample struct {
 	Plan   int     // the index of the plan that asked for it
 	Index  int     // counts that plan's samples
-	Time   float64 // of the colour frame, in seconds from the first frame
+	Time   float64 // of the colour frame, in seconds on a player's clock
 	Colour []*RGB
 	// End is when the last frame of the video, or of its stretch, leaves the screen. Live video has none.
 	End float64

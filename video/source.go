@@ -6,7 +6,7 @@ import "context"
 // A Source is a video file or a folder of frames, or a stretch of one.
 type Source struct {
 	Path string
-	// Start and End are in seconds from the first frame. An End of 0 means the last frame.
+	// Start and End are in seconds on a player's clock. An End of 0 means the last frame.
 	Start, End float64
 	// FrameRate is that of a folder of frames. Zero means 25.
 	FrameRate float64

@@ -25,7 +25,8 @@ ODD = [
 def xclip() -> None:
     tokenizer, model = AutoTokenizer.from_pretrained(NAME), XCLIPModel.from_pretrained(NAME).eval()
     texts = LABELS + ODD + Path("models/kinetics400.txt").read_text().splitlines()
-    Path("internal/zeroshot/testdata/tokens.json").write_text(json.dumps({text: tokenizer(text).input_ids for text in texts}) + "\n")
+    tokens = {text: tokenizer(text).input_ids for text in texts}
+    Path("internal/zeroshot/testdata/tokens.json").write_text(json.dumps(tokens) + "\n")
 
     # Blocks of 16 px, since pure noise looks the same to the network in every frame.
     pixels = 2 * seeded("frames", [1, 8, 3, 14, 14]).repeat_interleave(16, -1).repeat_interleave(16, -2)
