@@ -1,6 +1,7 @@
 package models
 
 import (
+	"errors"
 	"io"
 	"net/http"
 	"net/http/httptest"
@@ -43,6 +44,10 @@ func TestWeightsAreFetchedOnceAndThenWorkOffline(t *testing.T) {
 	store, n, requests := hub(t, whole)
 	var meter countingMeter
 	store.Progress = func(string, int64) io.WriteCloser { return &meter }
+	if _, err := store.ONNXFile(t.Context(), n, []string{"fc6"}, nil); !errors.Is(err, ErrNotDownloaded) {
+		t.Errorf("before the download: %v", err)
+	}
+	must(0, store.Download(t.Context(), n))
 	first := must(store.ONNXFile(t.Context(), n, []string{"fc6"}, nil))
 	t.Setenv("HF_HUB_OFFLINE", "1")
 	second := must(store.ONNXFile(t.Context(), n, []string{"fc7"}, nil))

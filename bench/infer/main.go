@@ -31,6 +31,7 @@ func main() {
 	const side = 224
 	ctx, store := context.Background(), models.Store{}
 	n := must(store.Find(ctx, os.Args[1]))
+	must(0, store.Download(ctx, n))
 	net := must(cnn.Open(must(store.ONNXFile(ctx, n, n.Layers[:1], models.MeasuredRanges(n.Name, "frames"))), n.Input, n.Layers[:1]))
 	data := must(io.ReadAll(os.Stdin))
 	values := make([]float32, len(data)/4)

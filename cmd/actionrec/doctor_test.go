@@ -35,7 +35,7 @@ func TestDoctorSaysHowToFixWhatIsMissing(t *testing.T) {
 
 func TestTheVersionHeadsTheChangelog(t *testing.T) {
 	out, _ := command(t, 0, "--version")
-	if log := string(must(os.ReadFile("../../CHANGELOG.md"))); out != "actionrec version "+release+"\n" || !strings.HasPrefix(log, "# Changelog\n\n## "+release+"\n") {
+	if log := string(must(os.ReadFile("../../CHANGELOG.md"))); out != "actionrec version "+release+"\n" || regexp.MustCompile(`\n## \d.*`).FindString(log) != "\n## "+release {
 		t.Error(out)
 	}
 }

@@ -13,6 +13,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"sync"
 	"syscall"
 	"testing"
 	"time"
@@ -54,7 +55,26 @@ func extractTo(dir string, more ...string) []string {
 
 type process struct {
 	*exec.Cmd
-	output bytes.Buffer
+	output lockedText
+}
+
+// lockedText may be read while its process runs.
+type lockedText struct {
+	lock sync.Mutex
+	text []byte
+}
+
+func (l *lockedText) Write(data []byte) (int, error) {
+	l.lock.Lock()
+	defer l.lock.Unlock()
+	l.text = append(l.text, data...)
+	return len(data), nil
+}
+
+func (l *lockedText) String() string {
+	l.lock.Lock()
+	defer l.lock.Unlock()
+	return string(l.text)
 }
 
 func launch(t *testing.T, arguments ...string) *process {

@@ -16,7 +16,7 @@ import (
 	"actionrec/internal/isolate"
 )
 
-// release heads CHANGELOG.md, and names the archive of `make dist`.
+// release is the latest in CHANGELOG.md, and names the archive of `make dist`.
 const release = "0.3.0"
 
 // commit is set by the Makefile.

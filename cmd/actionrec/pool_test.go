@@ -64,7 +64,7 @@ func TestAPoolOutlivesAWorkerTheServerAndTheSubmitter(t *testing.T) {
 	}
 	server.Restart()
 	second, reached := launch(t, submit...), done()
-	await(t, "more work", func() bool { return done() > reached })
+	await(t, "more work", func() bool { return done() > reached && strings.Contains(second.output.String(), "workflow") })
 	server.Restart()
 
 	code, said := second.exitCode(), second.output.String()

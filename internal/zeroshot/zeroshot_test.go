@@ -49,6 +49,7 @@ func TestLogitsMatchTransformers(t *testing.T) {
 		pixels.Values = append(pixels.Values, blocks[i/224/16*14+i%224/16])
 	}
 	layers := []string{models.XCLIPVideo, models.XCLIPPatches, models.XCLIPFrames}
+	must(0, models.Store{}.Download(t.Context(), xclip()))
 	net := must(engine.NetworkSpec{Network: xclip(), Layers: layers}.Open(must(models.Store{}.ONNXFile(t.Context(), xclip(), layers, nil))))
 	defer net.Close()
 	var window [][][]float32
