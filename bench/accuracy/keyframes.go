@@ -3,27 +3,28 @@ package main
 import (
 	"cmp"
 	"fmt"
+	"log"
+	"maps"
 	"os"
 	"os/exec"
 	"path/filepath"
+	"runtime"
+	"slices"
 	"strings"
 
 	"actionrec"
+	"actionrec/internal/parallel"
 	"actionrec/learn"
 )
 
-// longVideo joins a group's clips, with a key frame every 2 s wherever the action is, and repeats that for two minutes.
+// longVideo repeats a group's clips for a minute, and only then encodes them, so that its key frames fall all over the action.
 func longVideo(group []example, path string) actionrec.Clip {
-	ffmpeg := func(arguments ...string) {
-		must(exec.Command(cmp.Or(os.Getenv("FFMPEG"), "ffmpeg"), append([]string{"-v", "error", "-y"}, arguments...)...).Output())
-	}
-	var inputs []string
+	arguments := []string{"-v", "error", "-y"}
 	for _, e := range group {
-		inputs = append(inputs, "-i", e.Path)
+		arguments = append(arguments, "-i", e.Path)
 	}
-	once := filepath.Join(filepath.Dir(path), "once.mp4")
-	ffmpeg(append(inputs, strings.Fields(fmt.Sprintf("-filter_complex concat=n=%d,fps=25 -preset superfast -crf 20 -g 50 -sc_threshold 0 %s", len(group), once))...)...)
-	ffmpeg("-stream_loop", "-1", "-i", once, "-t", "120", "-c", "copy", path)
+	options := fmt.Sprintf("-filter_complex concat=n=%d,fps=25,loop=-1:999 -t 60 -preset superfast -crf 20 -g 47 -sc_threshold 0 -threads 1", len(group))
+	must(exec.Command(cmp.Or(os.Getenv("FFMPEG"), "ffmpeg"), slices.Concat(arguments, strings.Fields(options), []string{path})...).Output())
 	return actionrec.Clip{Path: path, Label: group[0].Label}
 }
 
@@ -38,10 +39,8 @@ func keyFrames(negatives learn.NegativeBag, examples []example) {
 		for _, e := range s.test {
 			groups[e.Label+e.Group] = append(groups[e.Label+e.Group], e)
 		}
-		var clips []actionrec.Clip
-		for name, group := range groups {
-			clips = append(clips, longVideo(group, filepath.Join(dir, name+".mp4")))
-		}
+		names, clips := slices.Sorted(maps.Keys(groups)), make([]actionrec.Clip, len(groups))
+		parallel.For(len(names), runtime.GOMAXPROCS(0), func(i int) { clips[i] = longVideo(groups[names[i]], filepath.Join(dir, names[i]+".mp4")) })
 		model := fit(negatives, s.training)
 		for way, exact := range []bool{true, false} {
 			for _, e := range extract(recipeOf(actionrec.Choices{ExactSamples: exact}), clips) {
@@ -50,6 +49,7 @@ func keyFrames(negatives learn.NegativeBag, examples []example) {
 				known[way].add(result.Label == e.Label)
 			}
 		}
+		log.Printf("%d videos so far: right %v, and not unknown %v", right[0].all, right, known)
 	}
 	fmt.Printf("\n| Samples of %d long videos | Best class right | Also not `unknown` |\n| --- | --- | --- |\n", right[0].all)
 	fmt.Printf("| Exact | %v | %v |\n| At key frames | %v | %v |\n", right[0], known[0], right[1], known[1])
