@@ -2,6 +2,7 @@ package learn
 
 import (
 	"cmp"
+	"math"
 	"slices"
 )
 
@@ -22,12 +23,17 @@ type Result struct {
 	Label string  // the best class, or [Unknown]
 	Doubt Doubt   // empty unless the video was rejected
 	Top   []Guess // every class, the best first
+	// By names the model that answered, where two could have.
+	By string
 }
 
-// A Guess is a class and its probability, given that the video shows one of the model's classes.
+// A Guess is how well one class fits a video.
 type Guess struct {
-	Label       string  `json:"label"`
+	Label string `json:"label"`
+	// Probability is given that the video shows one of the classes, so it only compares those.
 	Probability float64 `json:"probability"`
+	// Score also allows that the video shows none of them, so it compares videos. It is from 0 to 1.
+	Score float64 `json:"score"`
 }
 
 // A Verdict is what a model or a list of labels makes of some features.
@@ -37,14 +43,20 @@ type Verdict struct {
 	Familiarity float64
 }
 
-// Result names the best class, unless the video is still or unfamiliar.
+// Known turns the familiarity into the probability that the video shows one of the classes. It is a half at the threshold.
+func (v Verdict) Known() float64 { return 1 / (1 + math.Exp(-2*v.Familiarity)) }
+
+// Result names the best class, unless the video is still or unfamiliar. A still video scores 0 for every class.
 func (v Verdict) Result(classes []string, still bool) Result {
 	top := Rank(classes, v.Probabilities)
-	switch {
-	case still:
-		return Result{Unknown, Still, top}
-	case v.Familiarity < 0:
-		return Result{Unknown, Unfamiliar, top}
+	if still {
+		return Result{Label: Unknown, Doubt: Still, Top: top}
+	}
+	for i := range top {
+		top[i].Score = top[i].Probability * v.Known()
+	}
+	if v.Familiarity < 0 {
+		return Result{Label: Unknown, Doubt: Unfamiliar, Top: top}
 	}
 	return Result{Label: top[0].Label, Top: top}
 }
@@ -52,7 +64,7 @@ func (v Verdict) Result(classes []string, still bool) Result {
 // Rank pairs classes with their probabilities, the best first.
 func Rank(classes []string, probabilities []float64) (top []Guess) {
 	for class, p := range probabilities {
-		top = append(top, Guess{classes[class], p})
+		top = append(top, Guess{Label: classes[class], Probability: p})
 	}
 	slices.SortStableFunc(top, func(a, b Guess) int { return cmp.Compare(b.Probability, a.Probability) })
 	return top

@@ -27,9 +27,10 @@ PushUps, SkyDiving, Surfing, Swing, TrampolineJumping, WalkingWithDog, WallPushu
 
 type classifyOptions struct {
 	recognizeOptions
-	inputs              inputs
-	json, timeline, vtt bool
-	annotate, explain   string
+	inputs                   inputs
+	json, csv, timeline, vtt bool
+	annotate, explain        string
+	table                    answer.Table // of whole videos, with --csv
 }
 
 func classifyCommand() *cli.Command {
@@ -42,6 +43,7 @@ func classifyCommand() *cli.Command {
 			"\nFor any other, give your own words: --labels \"juggling,walking a dog\".\n" + inputsHelp,
 		Flags: slices.Concat([]cli.Flag{
 			&cli.BoolFlag{Name: "json", Usage: "print one JSON object a line", Destination: &o.json},
+			&cli.BoolFlag{Name: "csv", Usage: "print a table for a spreadsheet", Destination: &o.csv},
 			&cli.StringFlag{Name: "explain", Usage: "draw the samples and their scores in the PNG `FILE`", Destination: &o.explain},
 			&cli.BoolFlag{Category: "timeline", Name: "timeline", Usage: "print each action with its start and end", Destination: &o.timeline},
 			&cli.BoolFlag{Category: "timeline", Name: "vtt", Usage: "print the timeline as WebVTT subtitles", Destination: &o.vtt},
@@ -51,8 +53,8 @@ func classifyCommand() *cli.Command {
 			switch o.timeline = o.timeline || o.vtt || c.IsSet("annotate"); {
 			case !c.Args().Present():
 				return usage(c, "name at least one video")
-			case o.json && o.vtt:
-				return usage(c, "choose one of --json and --vtt")
+			case countSet(c, "json", "csv", "vtt") > 1:
+				return usage(c, "choose one of --json, --csv and --vtt")
 			case o.timeline && countSet(c, "explain", "top") > 0:
 				return usage(c, "--explain and --top are for whole videos, and do not go with a timeline")
 			}
@@ -100,6 +102,11 @@ func (o *classifyOptions) run(c *cli.Context) (failure error) {
 	recognizer, err := open()
 	if err != nil {
 		return err
+	}
+	if o.csv && !o.timeline {
+		if o.table, err = answer.StartTable(os.Stdout, min(o.Top, len(recognizer.Classes()))); err != nil {
+			return err
+		}
 	}
 	for err := range o.answers(c.Context, recognizer, clips) {
 		if actionrec.IsVideoError(err) {
@@ -153,6 +160,9 @@ func (o *classifyOptions) printEvidence(ctx context.Context, recognizer *actionr
 }
 
 func (o *classifyOptions) print(out io.Writer, clip actionrec.Clip, r actionrec.Result, evidence []actionrec.Evidence) error {
+	if o.csv {
+		return o.table.Add(o.Answer(clip, r))
+	}
 	if o.json {
 		line := o.Answer(clip, r)
 		line.Evidence = evidence

@@ -2,13 +2,13 @@ package report
 
 import (
 	"cmp"
-	"encoding/csv"
 	"encoding/json"
 	"fmt"
 	"io"
 	"strings"
 
 	"actionrec/internal/output"
+	"actionrec/internal/spreadsheet"
 )
 
 // A Report is an evaluation on one test set, or on several official splits.
@@ -36,7 +36,7 @@ const csvHeader = "path,label,predicted,probability,rank,group,start,end,split"
 
 var (
 	jsonFile    = output.File{Name: "report.json", Kind: output.StartsWith(`\{"top1":[^,]+,"top5":[^,]+,"mean_class_accuracy":[^,]+,"splits":\[`)}
-	csvFile     = output.File{Name: "videos.csv", Kind: output.StartsWith("\ufeff" + csvHeader + "\n")}
+	csvFile     = output.File{Name: "videos.csv", Kind: output.StartsWith(spreadsheet.Mark + csvHeader + "\n")}
 	pictureFile = output.File{Name: "confusion.png", Kind: output.PNG(looksLikeConfusion)}
 )
 
@@ -50,29 +50,19 @@ func (r Report) Save(dir string) error {
 	return cmp.Or(jsonFile.WriteIn(dir, r.WriteJSON), csvFile.WriteIn(dir, r.writeCSV), pictureFile.WriteIn(dir, r.writePicture))
 }
 
-// cell keeps a spreadsheet from running a name as a formula.
-func cell(text string) string {
-	if trimmed := strings.TrimLeft(text, " "); trimmed != "" && strings.ContainsRune("=+-@\t\r\n", rune(trimmed[0])) {
-		return "'" + text
-	}
-	return text
-}
-
 func (r Report) writeCSV(w io.Writer) error {
-	rows := [][]string{strings.Split(csvHeader, ",")}
+	table, err := spreadsheet.Start(w, strings.Split(csvHeader, ",")...)
 	for _, s := range r.Splits {
 		for _, p := range s.predictions {
 			end := ""
 			if p.End > 0 {
 				end = fmt.Sprint(p.End)
 			}
-			rows = append(rows, []string{
-				cell(p.Path), cell(p.Label), cell(p.Best.Label), fmt.Sprintf("%.4f", p.Best.Probability),
-				fmt.Sprint(p.Rank), cell(p.Group), fmt.Sprint(p.Start), end, s.Name,
-			})
+			err = cmp.Or(err, table.Add(
+				spreadsheet.Text(p.Path), spreadsheet.Text(p.Label), spreadsheet.Text(p.Best.Label), fmt.Sprintf("%.4f", p.Best.Probability),
+				fmt.Sprint(p.Rank), spreadsheet.Text(p.Group), fmt.Sprint(p.Start), end, s.Name,
+			))
 		}
 	}
-	// Excel needs the byte-order mark to read accents.
-	_, err := io.WriteString(w, "\ufeff")
-	return cmp.Or(err, csv.NewWriter(w).WriteAll(rows))
+	return err
 }

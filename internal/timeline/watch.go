@@ -92,7 +92,7 @@ func (l *liveLabel) next(v learn.Verdict, still bool, time float64) learn.Result
 		l.shown = challenger
 		clear(l.leads)
 	}
-	switch top := learn.Rank(l.classes, v.Probabilities); {
+	switch top := v.Result(l.classes, still && !l.noReject).Top; {
 	case l.shown == unknown && still:
 		l.result = learn.Result{Label: learn.Unknown, Doubt: learn.Still, Top: top}
 	case l.shown == unknown:

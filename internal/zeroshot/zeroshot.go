@@ -111,7 +111,10 @@ func (r *Ranker) logits(ctx context.Context, bags [][][]float32) (logits []float
 
 // familiarity takes the logits of the labels and of their rivals.
 func (r *Ranker) familiarity(logits []float64) float64 {
-	return (rivalMargin - floats.Max(logits) + floats.Max(logits[:len(r.labels)])) / logitSpread
+	const mostLead = 10 // so that labels with no rivals have a finite one
+	best := floats.Max(logits[:len(r.labels)])
+	rival := floats.Max(append(slices.Clone(logits[len(r.labels):]), best-mostLead))
+	return (rivalMargin + best - rival) / logitSpread
 }
 
 func verdictOf(scores []float64, familiarity float64) learn.Verdict {
