@@ -12,6 +12,8 @@ TOOL_PACKAGES := 'ffmpeg=7.1.1=gpl*' temporalio-cli=1.7.0
 # This compiler targets glibc 2.17, so that what it links starts on any x86-64 Linux since 2013.
 COMPILER_PACKAGES := gxx_impl_linux-64=14 sysroot_linux-64=2.17 patchelf
 CUDA_PACKAGES := 'onnxruntime-cpp=1.26.0=*cuda129' cuda-cudart cuda-nvrtc libcublas libcufft libcurand cudnn=9
+# A driver runs only the PTX of toolkits as old as itself, and this one's is 530.
+NVCC_PACKAGES := cuda-nvcc-impl=12.1 cuda-cudart-dev=12.1 gxx_impl_linux-64=12
 LINT_PACKAGES := golangci-lint=2.12.2 ruff=0.16.9 mypy=2.3.0 numpy=2.4.6
 PEER_PACKAGES := python=3.12 'py-opencv=4.12.0=headless*' pytorch-cpu=2.10 torchvision timm scikit-learn scikit-image transformers safetensors cbor2 \
 	onnx 'onnxruntime=1.24.2=*cpu' 'torchcodec=0.10.0=cpu*'
@@ -22,6 +24,7 @@ NATIVE := $(call prefix,native,$(NATIVE_PACKAGES))
 TOOLS := $(call prefix,tools,$(TOOL_PACKAGES))
 COMPILER := $(call prefix,compiler,$(COMPILER_PACKAGES))
 GPU := $(call prefix,cuda,$(CUDA_PACKAGES))
+NVCC := $(call prefix,nvcc,$(NVCC_PACKAGES))
 LINT := $(call prefix,lint,$(LINT_PACKAGES))
 PEER := $(call prefix,peer,$(PEER_PACKAGES))
 # The variables unset here would hold the peer's BLAS to an older CPU's kernels.
@@ -41,9 +44,9 @@ export ACTIONREC_DATA := $(abspath $(DATA))
 RELEASE := $(shell sed -n 's/^const release = "\(.*\)"/\1/p' cmd/actionrec/main.go)
 STAMP := -X main.commit=$(shell git describe --always --dirty --exclude='*' 2>/dev/null)
 ASSEMBLY := ./flow ./motion ./internal/vec
-CONCURRENT := $(addprefix ./internal/,engine stream timeline serve cluster inflight fetch isolate atomicfile diskcache)
+CONCURRENT := $(addprefix ./internal/,engine stream timeline serve cluster inflight fetch isolate atomicfile diskcache batch)
 
-.PHONY: build tree dist install run test lint generate bench bench-table bench-streams bench-learning bench-labels bench-live bench-accuracy bench-ablation bundled vocabularies ranges screenshot references env
+.PHONY: build tree dist install run test lint generate ptx bench bench-gpu bench-table bench-streams bench-learning bench-labels bench-live bench-accuracy bench-ablation bundled vocabularies ranges screenshot references env
 
 # CUDA=1 points the program at an ONNX Runtime that has the CUDA provider. It builds with no GPU and no toolkit.
 WITH_CUDA := $(filter 1,$(CUDA))
@@ -103,6 +106,11 @@ lint: $(NATIVE)/.ready $(LINT)/.ready
 generate:
 	go generate $(ASSEMBLY)
 
+# The source's digest lets a test with no toolkit see that the PTX is current.
+ptx: $(NVCC)/.ready
+	$(NVCC)/bin/nvcc -ccbin $(NVCC)/bin/x86_64-conda-linux-gnu-g++ -ptx -arch=compute_60 -use_fast_math -std=c++17 -o flow/kernels.ptx flow/kernels.cu
+	echo "// Source: $$(cd flow && sha256sum kernels.cu)" >> flow/kernels.ptx
+
 # Timings need an idle machine, so the benchmarks never run side by side.
 .NOTPARALLEL:
 bench: bench-table bench-streams bench-learning bench-labels bench-live bench-accuracy bench-ablation
@@ -124,6 +132,16 @@ bench-labels: build $(PEER)/.ready
 
 bench-live: build $(PEER)/.ready
 	$(PEER_PYTHON) bench/live.py bin/actionrec "$$ACTIONREC_DATA"
+
+# Its two files in bin/ can be copied to a GPU's machine alone. The pairs are each clip's frames 10 and 11, 20 and 21, 30 and 31, 40 and 41.
+bin/pairs.gray: $(TOOLS)/.ready
+	mkdir -p bin
+	for clip in "$$ACTIONREC_DATA"/originals/*.avi; do \
+		$(FFMPEG) -v error -i "$$clip" -vf 'select=between(n\,10\,41)*lt(mod(n\,10)\,2),scale=340:256' -fps_mode passthrough -f rawvideo -pix_fmt gray -; done > $@
+
+bench-gpu: bin/pairs.gray
+	CGO_ENABLED=0 go build -o bin/ ./bench/gpuflow
+	bin/gpuflow < bin/pairs.gray
 
 bench-accuracy: $(NATIVE)/.ready
 	go run ./bench/accuracy "$$ACTIONREC_DATA"
@@ -163,6 +181,9 @@ $(TOOLS)/.ready:
 
 $(GPU)/.ready:
 	@CONDA_OVERRIDE_CUDA=12.9 scripts/conda-env.sh $(GPU) $(CUDA_PACKAGES)
+
+$(NVCC)/.ready:
+	@scripts/conda-env.sh $(NVCC) $(NVCC_PACKAGES)
 
 $(COMPILER)/.ready:
 	@scripts/conda-env.sh $(COMPILER) $(COMPILER_PACKAGES)

@@ -142,7 +142,7 @@ func TestMedianFiltersEqualSorting(t *testing.T) {
 					p.row(i / w)[i%w] = float32(random.IntN(distinct))
 				}
 				copy(before.pix, p.pix)
-				s.filter(p)
+				s.filterPlane(p)
 				for i := range w * h {
 					var window []float32
 					for j := range side * side {

@@ -32,13 +32,22 @@ type Params struct {
 // A Schedule is Warps linearisations, each solved by Rounds of Iterations.
 type Schedule struct{ Warps, Rounds, Iterations int }
 
-// OpenCV returns the defaults of OpenCV's DualTVL1, which published flow networks were trained on.
+// OpenCV returns the defaults of OpenCV's DualTVL1 for the CPU.
 func OpenCV() Params {
 	schedule := Schedule{Warps: 5, Rounds: 10, Iterations: 30}
 	return Params{
 		Tau: 0.25, Lambda: 0.15, Theta: 0.3, Levels: 5, Step: 0.8,
 		Finest: schedule, Coarse: schedule, Epsilon: 0.01, Median: 5, Bicubic: true,
 	}
+}
+
+// Denseflow returns the schedule of OpenCV's CUDA solver, which denseflow calls and published flow networks
+// were trained on. It has no median filter, and a flat 300 iterations.
+func Denseflow() Params {
+	p := OpenCV()
+	p.Finest, p.Median = Schedule{Warps: 5, Rounds: 1, Iterations: 300}, 0
+	p.Coarse = p.Finest
+	return p
 }
 
 // Fast returns a short schedule on a deep pyramid, which reaches larger motion than [OpenCV].
@@ -51,15 +60,17 @@ func Fast() Params {
 	}
 }
 
-// Preset returns the settings called "fast" or "opencv".
+// Preset returns the settings called "fast", "opencv" or "denseflow".
 func Preset(name string) (Params, error) {
 	switch name {
 	case "fast":
 		return Fast(), nil
 	case "opencv":
 		return OpenCV(), nil
+	case "denseflow":
+		return Denseflow(), nil
 	}
-	return Params{}, fmt.Errorf("no flow preset %q: choose fast or opencv", name)
+	return Params{}, fmt.Errorf("no flow preset %q: choose fast, opencv or denseflow", name)
 }
 
 // Validate reports settings that the solver cannot run.

@@ -3,13 +3,6 @@ package flow
 import (
 	"fmt"
 	"image"
-	"math"
-)
-
-const (
-	smallestLevel = 16
-	// MaxSide is the longest side of a frame. It keeps texel offsets within 32 bits.
-	MaxSide = 16384
 )
 
 // A Solver computes flow between frames of one size. It minimises, over the flow w = (u, v),
@@ -49,12 +42,11 @@ const (
 )
 
 type level struct {
-	w, h int
+	scale
 	// state holds rows -1 to h. Those two, and all padding, stay zero in the
 	// dual planes, which gives the boundary conditions with no special case.
-	state        []float32
-	hasRight     []float32 // 1 in each column that has a right neighbour, else 0
-	shrink, grow resampler // from the finer level, and from the coarser one
+	state    []float32
+	hasRight []float32 // 1 in each column that has a right neighbour, else 0
 }
 
 // rows returns row y of all the planes.
@@ -70,15 +62,17 @@ func (l *level) plane(which int) plane {
 
 // NewSolver returns a solver for frames of the given size.
 func NewSolver(params Params, width, height int) (*Solver, error) {
-	if err := params.Validate(); err != nil {
+	if err := params.check(width, height); err != nil {
 		return nil, err
 	}
-	if min(width, height) < 1 || max(width, height) > MaxSide {
-		return nil, fmt.Errorf("flow: frames are %dx%d, but each side must be 1 to %d", width, height, MaxSide)
+	s := &Solver{params: params, kernels: chosen, steps: params.stepSizes()}
+	for _, scale := range params.scales(width, height) {
+		l := level{scale, aligned(planeCount * padded(scale.w) * (scale.h + 3)), aligned(padded(scale.w))}
+		for x := range l.w - 1 {
+			l.hasRight[x] = 1
+		}
+		s.levels = append(s.levels, l)
 	}
-	s := &Solver{params: params, kernels: chosen}
-	s.steps = stepSizes{data: params.Lambda * params.Theta, primal: params.Theta, dual: params.Tau / params.Theta}
-	s.levels = newLevels(params, width, height)
 	s.first, s.second = s.newPyramid(), s.newPyramid()
 	stride := padded(width)
 	for i := range s.lines {
@@ -86,27 +80,6 @@ func NewSolver(params Params, width, height int) (*Solver, error) {
 	}
 	s.offsets, s.fractions, s.warped = make([]int32, stride), aligned(2*stride), aligned(texelSize*stride)
 	return s, nil
-}
-
-func newLevels(params Params, w, h int) []level {
-	var levels []level
-	for len(levels) == 0 || (len(levels) < params.Levels && min(w, h) >= smallestLevel) {
-		l := level{w: w, h: h, state: aligned(planeCount * padded(w) * (h + 3)), hasRight: aligned(padded(w))}
-		for x := range w - 1 {
-			l.hasRight[x] = 1
-		}
-		if len(levels) > 0 {
-			finer := &levels[len(levels)-1]
-			l.shrink = resampler{newTaps(w, finer.w, 1/params.Step), newTaps(h, finer.h, 1/params.Step)}
-			finer.grow = resampler{
-				newTaps(finer.w, w, float64(w)/float64(finer.w)),
-				newTaps(finer.h, h, float64(h)/float64(finer.h)),
-			}
-		}
-		levels = append(levels, l)
-		w, h = int(math.RoundToEven(float64(w)*params.Step)), int(math.RoundToEven(float64(h)*params.Step))
-	}
-	return levels
 }
 
 // Size returns the size of the frames that the solver takes.
@@ -127,9 +100,7 @@ func (s *Solver) Next(dst *Field, to *image.Gray) {
 	s.first, s.second = s.second, s.first
 	s.load(s.second, to)
 	s.differentiate(s.second)
-	for i := len(s.levels) - 1; i >= 0; i-- {
-		s.solveLevel(i)
-	}
+	s.params.run(s, len(s.levels))
 	u, v := s.levels[0].plane(planeU), s.levels[0].plane(planeV)
 	for y := range dst.Height {
 		copy(dst.X[y*dst.Width:][:dst.Width], u.from(y))
@@ -143,34 +114,20 @@ func (s *Solver) mustFit(size image.Point) {
 	}
 }
 
-func (s *Solver) solveLevel(i int) {
+func (s *Solver) start(i int) {
 	l := &s.levels[i]
 	for y := range l.h {
 		clear(l.rows(y)[:planeGX*padded(l.w)])
 	}
 	if i+1 < len(s.levels) {
 		for _, which := range [...]int{planeU, planeV} {
-			l.grow.apply(s.kernels, l.plane(which), s.levels[i+1].plane(which), float32(1/s.params.Step))
-		}
-	}
-	schedule := s.params.Coarse
-	if i == 0 {
-		schedule = s.params.Finest
-	}
-	for range schedule.Warps {
-		s.warp(l, s.first[i], s.second[i])
-		for range schedule.Rounds {
-			s.filter(l.plane(planeU))
-			s.filter(l.plane(planeV))
-			if s.round(l, schedule.Iterations) {
-				break
-			}
+			l.grow.apply(s.kernels, l.plane(which), s.levels[i+1].plane(which), s.params.growth())
 		}
 	}
 }
 
-// warp linearises the data term about the current flow.
-func (s *Solver) warp(l *level, first, second pyramidLevel) {
+func (s *Solver) warp(i int) {
+	l, first, second := &s.levels[i], s.first[i], s.second[i]
 	stride, pitch := padded(l.w), texelPitch(l.w)
 	offsets, fractions, warped := s.offsets[:stride], s.fractions[:2*stride], s.warped[:texelSize*stride]
 	sample := s.kernels.bilinear
@@ -187,12 +144,13 @@ func (s *Solver) warp(l *level, first, second pyramidLevel) {
 	}
 }
 
-// filter replaces p by its median, repeating the edges.
-func (s *Solver) filter(p plane) {
+func (s *Solver) filter(i int) {
+	s.filterPlane(s.levels[i].plane(planeU))
+	s.filterPlane(s.levels[i].plane(planeV))
+}
+
+func (s *Solver) filterPlane(p plane) {
 	side := s.params.Median
-	if side == 0 {
-		return
-	}
 	median, radius := s.kernels.median3, side/2
 	if side == 5 {
 		median = s.kernels.median5
@@ -213,13 +171,13 @@ func (s *Solver) filter(p plane) {
 	}
 }
 
-// round runs at most the given iterations, and reports whether the flow converged.
-func (s *Solver) round(l *level, iterations int) bool {
+func (s *Solver) round(i, iterations int) bool {
+	l := &s.levels[i]
 	if s.params.Epsilon == 0 {
 		s.iterate(l, iterations)
 		return false
 	}
-	enough := s.params.Epsilon * s.params.Epsilon * float32(l.w*l.h)
+	enough := s.params.enough(l.scale)
 	for range iterations {
 		if s.iterate(l, 1) <= enough {
 			return true
@@ -246,6 +204,3 @@ func (s *Solver) iterate(l *level, n int) (change float32) {
 	}
 	return change
 }
-
-// stepSizes are λθ, θ and τ/θ.
-type stepSizes struct{ data, primal, dual float32 }
