@@ -1,69 +1,67 @@
 package cnn
 
 import (
+	"fmt"
 	"slices"
-	"sync"
+	"strings"
+
+	"actionrec/internal/batch"
 )
 
-// A batcher runs one batch at a time, made of the images that came while the last one ran.
+// gpuLanes lets one batch be gathered and copied while another is computed.
+const gpuLanes = 2
+
+// A batcher runs together the inputs that came while the last ones ran. It pads every batch to one
+// size, because ONNX Runtime plans each convolution again whenever the input's shape changes.
 type batcher struct {
-	run func(*Image) ([][]float32, error)
-
-	queue   sync.Mutex
-	waiting []*request
-
-	device sync.Mutex // guards limit, and each request's results
-	limit  int
+	run    func(*Image) ([][]float32, error)
+	queue  *batch.Queue[*request]
+	joined [gpuLanes][]float32
 }
 
 type request struct {
 	image  *Image
 	layers [][]float32
-	err    error
-	done   bool
+}
+
+func newBatcher(size int, run func(*Image) ([][]float32, error)) *batcher {
+	b := &batcher{run: run}
+	b.queue = batch.NewQueue(gpuLanes, size, func(r *request) (any, int) {
+		return [...]int{r.image.Height, r.image.Width, len(r.image.Values)}, 1
+	}, b.runBatch)
+	return b
 }
 
 func (b *batcher) submit(image *Image) ([][]float32, error) {
 	own := &request{image: image}
-	b.queue.Lock()
-	b.waiting = append(b.waiting, own)
-	b.queue.Unlock()
-
-	b.device.Lock()
-	defer b.device.Unlock()
-	for !own.done {
-		b.runOnce(own)
-	}
-	return own.layers, own.err
+	err := b.queue.Do(own)
+	return own.layers, err
 }
 
-// runOnce runs a request with those of its size. Where memory runs out, it halves the limit and finishes none.
-func (b *batcher) runOnce(first *request) {
-	batch, joined := []*request{first}, *first.image
-	b.queue.Lock()
-	for _, r := range b.waiting {
-		if same := r.image.Height == joined.Height && r.image.Width == joined.Width; same && r != first && len(batch) < b.limit {
-			batch = append(batch, r)
-		}
-	}
-	b.queue.Unlock()
-	joined.Values = make([]float32, 0, len(batch)*len(joined.Values))
-	for _, r := range batch {
-		joined.Values = append(joined.Values, r.image.Values...)
+func (b *batcher) runBatch(requests batch.Batch[*request]) error {
+	joined := *requests.Jobs[0].image
+	each := len(joined.Values)
+	// Earlier inputs serve as the padding.
+	joined.Values = slices.Grow(b.joined[requests.Lane][:0], requests.Limit*each)[:requests.Limit*each]
+	b.joined[requests.Lane] = joined.Values
+	for i, r := range requests.Jobs {
+		copy(joined.Values[i*each:], r.image.Values)
 	}
 	layers, err := b.run(&joined)
-	if isOutOfMemory(err) && len(batch) > 1 {
-		b.limit = len(batch) / 2
-		return
+	if isOutOfMemory(err) {
+		return fmt.Errorf("%w: %w", batch.ErrOutOfMemory, err)
 	}
-	for i, r := range batch {
-		for _, values := range layers {
-			length := len(values) / len(batch)
+	for _, values := range layers {
+		length := len(values) / requests.Limit
+		for i, r := range requests.Jobs {
 			r.layers = append(r.layers, slices.Clone(values[i*length:][:length]))
 		}
-		r.err, r.done = err, true
 	}
-	b.queue.Lock()
-	defer b.queue.Unlock()
-	b.waiting = slices.DeleteFunc(b.waiting, func(r *request) bool { return r.done })
+	return err
+}
+
+func isOutOfMemory(err error) bool {
+	return err != nil && slices.ContainsFunc([]string{"out of memory", "Failed to allocate", "ALLOC_FAILED"}, func(sign string) bool {
+		return strings.Contains(err.Error(), sign)
+	})
 }

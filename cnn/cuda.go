@@ -9,11 +9,9 @@ import (
 
 	ort "github.com/yalue/onnxruntime_go"
 
+	"actionrec/internal/cuda"
 	"actionrec/internal/onnx"
 )
-
-// ErrNoCUDA is wrapped, with the reason, by the error of whatever asks for a GPU that cannot be used.
-var ErrNoCUDA = errors.New("CUDA is unavailable")
 
 // CheckCUDA reports why networks cannot run on an NVIDIA GPU. It loads a tiny graph there, once.
 func CheckCUDA() error { return checkCUDA() }
@@ -32,14 +30,14 @@ var checkCUDA = sync.OnceValue(func() error {
 		session, err = ort.NewDynamicAdvancedSessionWithONNXData(graph.Bytes(), []string{"in"}, []string{"out"}, options)
 	}
 	if err != nil {
-		return fmt.Errorf("%w: %s", ErrNoCUDA, reasonForNoCUDA(err.Error()))
+		return fmt.Errorf("%w: %s", cuda.ErrUnavailable, reasonForNoCUDA(err.Error()))
 	}
 	return session.Destroy()
 })
 
 func reasonForNoCUDA(message string) string {
 	for _, known := range [][2]string{
-		{"not enabled in this build", "this build's ONNX Runtime is for the CPU; `make build CUDA=1` installs the other"},
+		{"not enabled in this build", "this build's ONNX Runtime is for the CPU; `make build CUDA=1` installs the other. `--flow-device cuda` works with either"},
 		{"libcuda.so", "no NVIDIA driver is installed"},
 		{"driver version is insufficient", "the NVIDIA driver is absent, or too old for CUDA 12"},
 		{"no CUDA-capable device", "the driver shows no GPU; check `nvidia-smi` and CUDA_VISIBLE_DEVICES"},
@@ -52,32 +50,27 @@ func reasonForNoCUDA(message string) string {
 }
 
 func addCUDA(options *ort.SessionOptions) error {
-	cuda, err := ort.NewCUDAProviderOptions()
+	provider, err := ort.NewCUDAProviderOptions()
 	if err != nil {
 		return err
 	}
-	// TF32 would round the features, and a full search for algorithms would run again at each batch size.
-	err = cuda.Update(map[string]string{"use_tf32": "0", "cudnn_conv_algo_search": "HEURISTIC"})
+	// TF32 would round the features, and a search for the quickest algorithms could choose others in each run.
+	err = provider.Update(map[string]string{"use_tf32": "0", "cudnn_conv_algo_search": "HEURISTIC"})
 	if err == nil {
-		err = options.AppendExecutionProviderCUDA(cuda)
+		err = options.AppendExecutionProviderCUDA(provider)
 	}
-	return errors.Join(err, cuda.Destroy())
+	return errors.Join(err, provider.Destroy())
 }
 
 // OpenCUDA is [Open] on the first visible GPU. Runs of single images that wait at the same time go
-// together, up to batch at once, so the network must treat each image on its own unless batch is 1.
+// together, in batches of one size, so the network must treat each image on its own unless batch is 1.
 func OpenCUDA(path, input string, outputs []string, batch int) (*Net, error) {
 	if err := CheckCUDA(); err != nil {
 		return nil, err
 	}
 	net, err := open(path, input, outputs, addCUDA)
 	if err == nil {
-		net.batcher = &batcher{run: net.run, limit: batch}
+		net.batcher = newBatcher(batch, net.run)
 	}
 	return net, err
-}
-
-func isOutOfMemory(err error) bool {
-	text := fmt.Sprint(err)
-	return strings.Contains(text, "out of memory") || strings.Contains(text, "Failed to allocate") || strings.Contains(text, "ALLOC_FAILED")
 }

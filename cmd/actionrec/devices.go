@@ -19,28 +19,22 @@ func deviceFlags(options *actionrec.Options) []cli.Flag {
 				return usage(c, "%v", err)
 			}
 			chooseDevices(c, options)
-			err := options.CheckDevices()
-			if err == nil && name == "device" && options.CNNDevice == engine.CUDA && device == engine.CUDA && options.FlowDevice == "" {
-				note("Flow stays on the CPU: only the networks run on a GPU.")
-			}
-			return err
+			return options.CheckDevices()
 		}}
 	}
 	return []cli.Flag{
-		flag("device", "run the networks on `DEVICE`: cpu, or cuda. Flow has no GPU kernels"),
+		flag("device", "run flow and the networks on `DEVICE`: cpu, or cuda for an NVIDIA GPU"),
 		flag("cnn-device", "the networks' `DEVICE` alone"),
-		flag("flow-device", "flow's `DEVICE` alone: only cpu"),
+		flag("flow-device", "flow's `DEVICE` alone"),
 	}
 }
 
-// chooseDevices takes --device to mean the networks or, for the command that runs none, flow.
+// chooseDevices lets a stage's own flag overrule --device. The flow command runs no network, and so needs no runtime for one.
 func chooseDevices(c *cli.Context, options *actionrec.Options) {
 	either := func(flag string) engine.Device {
 		return engine.Device(cmp.Or(c.String(flag), c.String("device")))
 	}
-	if c.Command.Name == "flow" {
-		options.FlowDevice = either("flow-device")
-	} else {
-		options.FlowDevice, options.CNNDevice = engine.Device(c.String("flow-device")), either("cnn-device")
+	if options.FlowDevice = either("flow-device"); c.Command.Name != "flow" {
+		options.CNNDevice = either("cnn-device")
 	}
 }

@@ -40,11 +40,11 @@ func (w *flowWriter) prepare(sample video.Sample) engine.Task {
 		from, to = to, from
 	}
 	return func() (inOrder func() error, err error) {
-		err = w.engine.Compute(w.ctx, func(buffers *engine.Buffers) error {
+		err = w.engine.WithFlow(w.ctx, w.Solver, func(solve engine.Solve) error {
 			if w.Step == 0 {
 				return media.SaveColour(w.path("img", from.Index), from.Colour[0])
 			}
-			field, err := w.solve(buffers, from.Colour[0], to.Colour[0])
+			field, err := solveColour(solve, from.Colour[0], to.Colour[0])
 			if err != nil {
 				return err
 			}
@@ -61,16 +61,14 @@ func (w *flowWriter) prepare(sample video.Sample) engine.Task {
 	}
 }
 
-func (w *flowWriter) solve(buffers *engine.Buffers, from, to *video.RGB) (*flow.Field, error) {
+func solveColour(solve engine.Solve, from, to *video.RGB) (*flow.Field, error) {
 	first, firstErr := media.Grey(from)
 	second, secondErr := media.Grey(to)
-	solver, err := buffers.StackSolver.For(w.Solver, image.Pt(from.Width, from.Height))
-	if err := errors.Join(firstErr, secondErr, err); err != nil {
+	if err := errors.Join(firstErr, secondErr); err != nil {
 		return nil, err
 	}
-	field := flow.NewField(from.Width, from.Height)
-	solver.Solve(field, first, second)
-	return field, nil
+	job := flow.NewJob(first, second)
+	return job.Field, solve(job)
 }
 
 // infix marks other steps as denseflow does: _p2 for 2, and _m1 for -1.

@@ -43,7 +43,7 @@ func Examine(version string, store models.Store) []Finding {
 	opencv, ffmpeg := decode.Versions()
 	all := []Finding{
 		{Fine, "actionrec", fmt.Sprintf("%s, built with %s", version, runtime.Version()), ""},
-		{Fine, "OpenCV", opencv, ""}, {Fine, "FFmpeg", ffmpeg, ""}, runtimeFinding(), processor(), gpu(), cameras(), cache(),
+		{Fine, "OpenCV", opencv, ""}, {Fine, "FFmpeg", ffmpeg, ""}, runtimeFinding(), processor(), flowGPU(), networksGPU(), cameras(), cache(),
 	}
 	for _, listed := range models.Catalogue() {
 		all = append(all, weights(store, listed.Network))
@@ -70,11 +70,19 @@ func processor() Finding {
 	return f
 }
 
-func gpu() Finding {
-	if err := cnn.CheckCUDA(); err != nil {
-		return Finding{Absent, "GPU", err.Error(), "Only --device cuda needs one."}
+func flowGPU() Finding {
+	gpu, err := flow.OpenGPU()
+	if err != nil {
+		return Finding{Absent, "GPU flow", err.Error(), "Only --device cuda needs a GPU."}
 	}
-	return Finding{Fine, "GPU", "CUDA can run the networks", ""}
+	return Finding{Fine, "GPU flow", gpu.Name(), ""}
+}
+
+func networksGPU() Finding {
+	if err := cnn.CheckCUDA(); err != nil {
+		return Finding{Absent, "GPU networks", err.Error(), ""}
+	}
+	return Finding{Fine, "GPU networks", "ONNX Runtime's CUDA provider", ""}
 }
 
 func cameras() Finding {

@@ -2,7 +2,6 @@ package engine
 
 import (
 	"context"
-	"image"
 	"runtime"
 	"sync"
 
@@ -21,6 +20,9 @@ type Shared struct {
 	free     *semaphore.Weighted
 	buffers  chan *Buffers // one for each thread
 	networks sync.Map      // of *Network, by its spec as JSON
+
+	opening sync.Mutex
+	gpu     *flow.GPU
 }
 
 // NewShared takes 0 to mean every core, and never exceeds that.
@@ -38,17 +40,20 @@ func NewShared(threads int) *Shared {
 // Threads returns the size of the budget.
 func (s *Shared) Threads() int { return s.threads }
 
-// Close frees the networks. Nothing that was made with s may be at work.
+// Close frees the networks and the GPU's memory. Nothing that was made with s may be at work.
 func (s *Shared) Close() {
 	for _, network := range s.networks.Range {
 		network.(*Network).close()
+	}
+	if s.gpu != nil {
+		s.gpu.Close()
 	}
 }
 
 // Buffers are one thread's to use, for the length of an [Engine.Compute].
 type Buffers struct {
-	StackSolver, TrackSolver KeptSolver
-	Images                   [3]cnn.Image
+	Images  [3]cnn.Image
+	solvers keptSolvers
 }
 
 // Compute waits for a thread, unless ctx ends first. The work must not wait for anything.
@@ -93,18 +98,3 @@ func (e *Engine) VideosAtOnce() int { return e.Threads + 2 }
 
 // Share is each video's part of the threads, in a run of that many.
 func (e *Engine) Share(videos int) int { return max(e.Threads/videos, 1) }
-
-// A KeptSolver is made again only when the work changes.
-type KeptSolver struct {
-	params flow.Params
-	solver *flow.Solver
-}
-
-// For returns a solver for frames of a size.
-func (k *KeptSolver) For(params flow.Params, size image.Point) (_ *flow.Solver, err error) {
-	if k.solver == nil || k.solver.Size() != size || k.params != params {
-		k.params = params
-		k.solver, err = flow.NewSolver(params, size.X, size.Y)
-	}
-	return k.solver, err
-}

@@ -22,6 +22,9 @@ type NetworkSpec struct {
 	OnGPU   bool
 }
 
+// gpuBatch is how many images go to a GPU at once.
+const gpuBatch = 32
+
 // Open loads the ONNX file that was built for the spec.
 func (s NetworkSpec) Open(path string) (*cnn.Net, error) {
 	var outputs []string
@@ -35,7 +38,7 @@ func (s NetworkSpec) Open(path string) (*cnn.Net, error) {
 		// A user's own file may allow only one image, and a network that reads several frames takes a batch to be those.
 		return cnn.OpenCUDA(path, n.Input, outputs, 1)
 	default:
-		return cnn.OpenCUDA(path, n.Input, outputs, 64)
+		return cnn.OpenCUDA(path, n.Input, outputs, gpuBatch)
 	}
 }
 

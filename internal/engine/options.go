@@ -7,6 +7,7 @@ import (
 
 	"actionrec/cnn"
 	"actionrec/decode"
+	"actionrec/flow"
 	"actionrec/models"
 	"actionrec/recipe"
 	"actionrec/video"
@@ -49,15 +50,14 @@ func (d Device) Validate() error {
 
 // CheckDevices reports a device that cannot be used. Nothing ever falls back to another.
 func (o Options) CheckDevices() error {
-	switch err := cmp.Or(o.FlowDevice.Validate(), o.CNNDevice.Validate()); {
-	case err != nil:
-		return err
-	case o.FlowDevice == CUDA:
-		return fmt.Errorf("%w for flow: the TV-L1 solver has no GPU kernels", cnn.ErrNoCUDA)
-	case o.CNNDevice == CUDA:
-		return cnn.CheckCUDA()
+	err := cmp.Or(o.FlowDevice.Validate(), o.CNNDevice.Validate())
+	if err == nil && o.FlowDevice == CUDA {
+		_, err = flow.OpenGPU() // it holds nothing until it is used
 	}
-	return nil
+	if err == nil && o.CNNDevice == CUDA {
+		err = cnn.CheckCUDA()
+	}
+	return err
 }
 
 // An Engine is options that are ready for use. Its Shared and its Decoder are set.

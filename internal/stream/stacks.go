@@ -67,20 +67,16 @@ func (s *stacker) solve(pairs []*pendingPair) error {
 	if len(pairs) == 0 {
 		return nil
 	}
-	return s.Compute(s.ctx, func(buffers *engine.Buffers) error {
-		size := pairs[0].from.Rect.Size()
-		solver, err := buffers.StackSolver.For(s.Solver, size)
-		if err != nil {
+	return s.WithFlow(s.ctx, s.Solver, func(solve engine.Solve) error {
+		jobs := make([]flow.Job, len(pairs))
+		for i, p := range pairs {
+			jobs[i] = flow.NewJob(p.from.Gray, p.to.Gray)
+		}
+		if err := solve(jobs...); err != nil {
 			return err
 		}
 		for i, p := range pairs {
-			field := flow.NewField(size.X, size.Y)
-			if i > 0 && pairs[i-1].to == p.from {
-				solver.Next(field, p.to.Gray)
-			} else {
-				solver.Solve(field, p.from.Gray, p.to.Gray)
-			}
-			p.pair = flow.NewPair(field, float32(s.Interval/(p.to.Time-p.from.Time)))
+			p.pair = flow.NewPair(jobs[i].Field, float32(s.Interval/(p.to.Time-p.from.Time)))
 		}
 		return nil
 	})

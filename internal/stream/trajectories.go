@@ -72,11 +72,8 @@ func (c *frameChain) extend(sample video.Sample) future[any] {
 		var step *track.Step
 		var descriptors [][]float32
 		if to != from {
-			err = c.Compute(c.ctx, func(buffers *engine.Buffers) error {
-				solver, err := buffers.TrackSolver.For(c.solver, from.Rect.Size())
-				if err == nil {
-					step, err = track.Analyse(solver, from, to)
-				}
+			err = c.WithFlow(c.ctx, c.solver, func(solve engine.Solve) (err error) {
+				step, err = track.Analyse(solve, from, to)
 				return err
 			})
 		}

@@ -34,11 +34,13 @@ type seed struct {
 	strength float32
 }
 
-// Analyse works on two frames of the solver's size.
-func Analyse(solver *flow.Solver, from, to *Frame) (*Step, error) {
+// Analyse works on two frames of one size, with a function that solves flow.
+func Analyse(solve func(...flow.Job) error, from, to *Frame) (*Step, error) {
 	size := from.Rect.Size()
 	s := &Step{raw: flow.NewField(size.X, size.Y)}
-	solver.Solve(s.raw, from.Gray, to.Gray)
+	if err := solve(flow.Job{Field: s.raw, From: from.Gray, To: to.Gray}); err != nil {
+		return nil, err
+	}
 
 	var planes [3]gocv.Mat // brightness, and the two components of the steadied flow
 	for i := range planes {
@@ -55,7 +57,9 @@ func Analyse(solver *flow.Solver, from, to *Frame) (*Step, error) {
 	}
 	if s.steadied = s.raw; warped != nil {
 		s.steadied = flow.NewField(size.X, size.Y)
-		solver.Solve(s.steadied, from.Gray, warped)
+		if err := solve(flow.Job{Field: s.steadied, From: from.Gray, To: warped}); err != nil {
+			return nil, err
+		}
 	}
 	copy(floatsOf(planes[1]), s.steadied.X)
 	copy(floatsOf(planes[2]), s.steadied.Y)

@@ -27,7 +27,10 @@ func follow(t *testing.T, width, height int, paint testclip.Painter) (descriptor
 		}
 		frame := NewFrame(grey)
 		if last != nil {
-			step, err := Analyse(solver, last, frame)
+			step, err := Analyse(func(jobs ...flow.Job) error {
+				solver.Solve(jobs[0].Field, jobs[0].From, jobs[0].To)
+				return nil
+			}, last, frame)
 			if err != nil {
 				t.Fatal(err)
 			}
