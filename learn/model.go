@@ -101,7 +101,7 @@ func (m *Model) Score(bags [][][]float32) (Verdict, error) {
 	if c.Refined != nil {
 		last = c.Refined.Classifier
 	}
-	return Verdict{decision.Scores, last.Probabilities(decision.Scores), m.familiarity(first, means(bags))}, nil
+	return Verdict{Scores: decision.Scores, Probabilities: last.Probabilities(decision.Scores), Familiarity: m.familiarity(first, means(bags))}, nil
 }
 
 // decide returns the same decision twice, unless algorithm 2 refines the first.

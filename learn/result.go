@@ -23,9 +23,15 @@ type Result struct {
 	Label string  // the best class, or [Unknown]
 	Doubt Doubt   // empty unless the video was rejected
 	Top   []Guess // every class, the best first
-	// By names the model that answered, where two could have.
+	// By is [ByFirst] or [BySecond] where either could have answered, and otherwise empty.
 	By string
 }
+
+// The models that the default may answer with.
+const (
+	ByFirst  = "ucf20" // the bundled two-stream model
+	BySecond = "xclip" // its second opinion
+)
 
 // A Guess is how well one class fits a video.
 type Guess struct {
@@ -41,6 +47,7 @@ type Verdict struct {
 	Scores, Probabilities []float64 // by class
 	// Familiarity is below zero where the video is unknown. Its unit is about the spread among right answers.
 	Familiarity float64
+	By          string // as in a [Result]
 }
 
 // Known turns the familiarity into the probability that the video shows one of the classes. It is a half at the threshold.
@@ -50,15 +57,15 @@ func (v Verdict) Known() float64 { return 1 / (1 + math.Exp(-2*v.Familiarity)) }
 func (v Verdict) Result(classes []string, still bool) Result {
 	top := Rank(classes, v.Probabilities)
 	if still {
-		return Result{Label: Unknown, Doubt: Still, Top: top}
+		return Result{Label: Unknown, Doubt: Still, Top: top, By: v.By}
 	}
 	for i := range top {
 		top[i].Score = top[i].Probability * v.Known()
 	}
 	if v.Familiarity < 0 {
-		return Result{Label: Unknown, Doubt: Unfamiliar, Top: top}
+		return Result{Label: Unknown, Doubt: Unfamiliar, Top: top, By: v.By}
 	}
-	return Result{Label: top[0].Label, Top: top}
+	return Result{Label: top[0].Label, Top: top, By: v.By}
 }
 
 // Rank pairs classes with their probabilities, the best first.

@@ -20,6 +20,7 @@ type message struct {
 	Score    float64             `json:"score"`
 	Label    string              `json:"label,omitempty"`
 	Doubt    learn.Doubt         `json:"doubt,omitempty"`
+	By       string              `json:"by,omitempty"`
 	Top      []actionrec.Guess   `json:"top,omitempty"`
 	Frame    []byte              `json:"frame,omitempty"` // a JPEG
 	Flow     []byte              `json:"flow,omitempty"`
@@ -32,7 +33,7 @@ const pageClasses = 5
 
 func (s *Server) messageOf(kind string, r actionrec.Result) message {
 	r = answer.Style{Top: max(s.Top, pageClasses), NoReject: s.NoReject}.Apply(r)
-	return message{Kind: kind, Label: r.Label, Doubt: r.Doubt, Top: r.Top}
+	return message{Kind: kind, Label: r.Label, Doubt: r.Doubt, By: r.By, Top: r.Top}
 }
 
 func (m message) with(g stream.Preview) (_ message, err error) {
