@@ -11,7 +11,7 @@ import (
 // layers are those of docs/development.md. A package may import only from the layers before its own.
 var layers = []string{
 	"video",
-	"recipe",
+	"recipe events",
 	"learn internal/engine",
 	"internal/stream",
 	"internal/timeline internal/zeroshot internal/bulk",
@@ -20,7 +20,7 @@ var layers = []string{
 	"cmd/actionrec",
 }
 
-var withoutCgo = strings.Fields("./video ./recipe ./learn ./flow ./motion ./models ./pooling ./classify ./internal/dataset")
+var withoutCgo = strings.Fields("./video ./events ./recipe ./learn ./flow ./motion ./models ./pooling ./classify ./internal/dataset")
 
 func TestImportsPointOneWay(t *testing.T) {
 	layerOf := func(path string) int {
