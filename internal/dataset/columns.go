@@ -18,6 +18,7 @@ type clipTable struct {
 	used        map[role]int
 	exists      func(path string) bool
 	decimalMark string // "" unless some time shows which it is
+	ofEvents    bool
 }
 
 // usualPathHeading is a header even where a folder has that name.
@@ -188,7 +189,7 @@ func (t clipTable) row(r record) (row, error) {
 		closing = durationRole
 	}
 	end, endErr := t.timeIn(r, t.used[closing])
-	read := row{Clip: clip, line: r.line, stretch: stretch{start, end, closing == durationRole}, part: partWithin(r.cell(t.used[partRole]))}
+	read := row{Clip: clip, line: r.line, stretch: stretch{start, end, closing == durationRole, t.ofEvents}, part: partWithin(r.cell(t.used[partRole]))}
 	if rate := number(r.cell(t.used[rateRole])); rate >= MinFrameRate && rate <= MaxFrameRate {
 		read.rate = rate
 	}

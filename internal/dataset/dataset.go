@@ -77,6 +77,16 @@ func Read(inputs []string, options Options) (Set, error) {
 			return Set{}, err
 		}
 	}
+	if err := r.checkFound(inputs[0]); err != nil {
+		return r.Set, err
+	}
+	r.name()
+	err := r.dropRepeats()
+	return r.Set, err
+}
+
+// checkFound refuses absent clips, unless they may be skipped, and inputs that leave none.
+func (r *reader) checkFound(firstInput string) error {
 	if r.Missing > 0 && (!r.SkipMissing || len(r.Clips) == 0) {
 		advice := "add --skip-missing to go on without them"
 		if r.Missing == r.listed {
@@ -85,16 +95,14 @@ func Read(inputs []string, options Options) (Set, error) {
 				advice += ", or add --skip-missing"
 			}
 		}
-		return r.Set, fmt.Errorf("%s: %w, as are %d of the %d clips listed; %s", r.firstMissing, ErrAbsent, r.Missing, r.listed, advice)
+		return fmt.Errorf("%s: %w, as are %d of the %d clips listed; %s", r.firstMissing, ErrAbsent, r.Missing, r.listed, advice)
 	}
 	if len(r.Clips) == 0 && len(r.Unreadable) > 0 {
-		return Set{}, r.Unreadable[0]
+		return r.Unreadable[0]
 	} else if len(r.Clips) == 0 {
-		return Set{}, fmt.Errorf("%s: no clips for this use", inputs[0])
+		return fmt.Errorf("%s: no clips for this use", firstInput)
 	}
-	r.name()
-	err := r.dropRepeats()
-	return r.Set, err
+	return nil
 }
 
 func (r *reader) input(name string) (err error) {

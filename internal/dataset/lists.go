@@ -29,7 +29,16 @@ type lineError struct {
 	cause string
 }
 
-func (e lineError) Error() string { return fmt.Sprintf("line %d: %s", e.line, e.cause) }
+func (e lineError) Error() string {
+	if e.line == 0 { // as in JSON
+		return e.cause
+	}
+	return fmt.Sprintf("line %d: %s", e.line, e.cause)
+}
+
+func (r row) fault(format string, arguments ...any) error {
+	return lineError{r.line, fmt.Sprintf(format, arguments...)}
+}
 
 func readLines(name string) ([]string, error) {
 	file, err := os.Open(name)
@@ -40,6 +49,10 @@ func readLines(name string) ([]string, error) {
 	if info, err := file.Stat(); err != nil || info.Size() > MaxListBytes {
 		return nil, cmp.Or(err, errors.New("too large for a list: the limit is 1 GiB"))
 	}
+	return linesOf(file)
+}
+
+func linesOf(file io.Reader) ([]string, error) {
 	text, err := io.ReadAll(transform.NewReader(file, unicode.BOMOverride(transform.Nop)))
 	// 0x1a is how DOS ends a file.
 	lines := strings.Split(strings.NewReplacer("\r\r\n", "\n", "\r\n", "\n", "\r", "\n", "\x1a", "", "\ufeff", "").Replace(string(text)), "\n")
@@ -53,19 +66,24 @@ func readLines(name string) ([]string, error) {
 
 var hmdbName = regexp.MustCompile(`^(.+)_test_split(\d+)\.txt$`)
 
-func (r *reader) list(name string) error {
-	bases := []string{filepath.Dir(name), "."}
+// basesOf returns the folders that a list's paths may start from.
+func (r *reader) basesOf(list string) []string {
 	if r.Root != "" {
-		bases = []string{r.Root}
+		return []string{r.Root}
 	}
-	rows, err := r.readRows(name, func(written string) bool { return locate(bases, written).found })
+	return []string{filepath.Dir(list), "."}
+}
+
+func (r *reader) list(name string) error {
+	find := func(written string) location { return locate(r.basesOf(name), written) }
+	rows, err := r.readRows(name, func(written string) bool { return find(written).found })
 	if err != nil {
 		return fmt.Errorf("%s: %w", name, err)
 	}
 	if rows, err = r.takeParts(name, rows); err != nil {
 		return err
 	}
-	if rows, err = r.timeRows(r.locateRows(name, bases, rows)); err != nil {
+	if rows, err = r.timeRows(r.locateRows(name, find, rows)); err != nil {
 		return fmt.Errorf("%s: %w", name, err)
 	}
 	r.add(rows...)
@@ -98,14 +116,14 @@ func (r *reader) readRows(name string, exists func(string) bool) ([]row, error) 
 }
 
 // locateRows keeps the rows whose clips exist, and counts the others.
-func (r *reader) locateRows(list string, bases []string, rows []row) []row {
+func (r *reader) locateRows(list string, find func(written string) location, rows []row) []row {
 	found := rows[:0]
 	for _, row := range rows {
 		r.listed++
-		at := locate(bases, row.Path)
+		at := find(row.Path)
 		if !at.found {
 			r.Missing++
-			r.firstMissing = cmp.Or(r.firstMissing, fmt.Sprintf("%s: line %d: %.200s", list, row.line, row.Path))
+			r.firstMissing = cmp.Or(r.firstMissing, fmt.Sprintf("%s: %v", list, row.fault("%.200s", row.Path)))
 			continue
 		}
 		if row.Path, row.anchor, row.FrameRate = at.path, at.anchor, r.FrameRate; at.isFolder && r.ForceFrameRate {

@@ -100,7 +100,11 @@ func toMicrosecond(seconds float64) float64 { return math.Round(seconds*1e6) / 1
 type stretch struct {
 	start, end cellTime
 	lasts      bool
+	mayBePoint bool // it is an event, which may have no length
 }
+
+// aroundPoint returns the second that stands for an event with no length.
+func aroundPoint(time float64) (start, end float64) { return max(time-0.5, 0), time + 0.5 }
 
 func (s stretch) needsVideo() bool { return s.start.needsVideo() || s.end.needsVideo() }
 
@@ -117,6 +121,8 @@ func (s stretch) seconds(frames frameClock) (start, end float64, err error) {
 	}
 	switch {
 	case err != nil || end > start:
+	case end == start && s.mayBePoint:
+		start, end = aroundPoint(start)
 	case end == 0 && !s.lasts:
 		err = errors.New("its end is 0; leave it empty for the end of the video")
 	case end == start:
