@@ -20,23 +20,30 @@ import (
 type asset struct {
 	network            Network
 	what, path, digest string
+	spans              fetch.Spans // of the weights' file, for a [part]
+}
+
+func (a asset) present() bool {
+	_, err := os.Stat(a.path)
+	return err == nil
 }
 
 func (s Store) weightsAsset(n Network) (asset, error) {
 	path, err := s.Path(n)
-	return asset{n, "weights", path, n.Digest}, err
+	return asset{n, "weights", path, n.Digest, nil}, err
 }
 
 func (s Store) tokenizerAsset() (asset, error) {
 	const digest = "a75dc79c6ec004a7e2d346c20e0af8d29aa2b251ea356964718aef8b8f052e80"
 	listed, _ := Listed(XCLIP)
 	weights, err := s.Path(listed.Network)
-	return asset{listed.Network, "tokenizer", filepath.Join(filepath.Dir(weights), "tokenizer.json"), digest}, err
+	return asset{listed.Network, "tokenizer", filepath.Join(filepath.Dir(weights), "tokenizer.json"), digest, nil}, err
 }
 
-// Download fetches a network's weights if they are absent. It does not read weights that are present.
-func (s Store) Download(ctx context.Context, n Network) error {
-	weights, err := s.weightsAsset(n)
+// Download fetches a network's weights if they are absent: all of them, or at least those
+// that the given layers need. It does not read weights that are present.
+func (s Store) Download(ctx context.Context, n Network, layers ...string) error {
+	weights, err := s.assetFor(n, layers)
 	if err != nil {
 		return err
 	}
@@ -51,10 +58,12 @@ func (s Store) download(ctx context.Context, a asset) error {
 		return err
 	case n.Imported:
 		return fmt.Errorf("network %s is not in %s: add the file whose SHA-256 is %s with `actionrec models import`", n.Name, filepath.Dir(a.path), n.Digest)
+	case env.Offline() && a.spans != nil:
+		return fmt.Errorf("%s's %s are not in %s, and HF_HUB_OFFLINE is set: run `actionrec models pull %s` when online", n.Name, a.what, filepath.Dir(a.path), n.Name)
 	case env.Offline():
 		return fmt.Errorf("%s is missing and HF_HUB_OFFLINE is set: run `actionrec models pull %s` when online, or copy the file there", a.path, n.Name)
 	}
-	source := fetch.Source{Digest: a.digest, Token: env.HubToken()}
+	source := fetch.Source{Digest: a.digest, Spans: a.spans, Token: env.HubToken()}
 	if a.digest == "" {
 		source.Check = checkWeightsFile
 	}
@@ -62,8 +71,12 @@ func (s Store) download(ctx context.Context, a asset) error {
 		source.Meter = func(size int64) io.WriteCloser { return s.Progress(n.Name+"'s "+a.what, size) }
 	}
 	listed, _ := Listed(n.Name)
+	file := filepath.Base(a.path)
+	if a.spans != nil {
+		file = weightsFile
+	}
 	from := func(revision string) error {
-		source.URL = env.Hub() + "/" + listed.Repository + "/resolve/" + revision + "/" + filepath.Base(a.path)
+		source.URL = env.Hub() + "/" + listed.Repository + "/resolve/" + revision + "/" + file
 		return fetch.File(ctx, source, a.path)
 	}
 	err := from(cmp.Or(listed.Commit, "main"))
@@ -86,6 +99,8 @@ func (s Store) sweep() {
 	}
 	if tokenizer, err := s.tokenizerAsset(); err == nil {
 		fetch.Sweep(tokenizer.path)
+		fetch.Sweep(visionPart.of(tokenizer).path)
+		fetch.Sweep(textPart.of(tokenizer).path)
 	}
 }
 

@@ -44,21 +44,21 @@ func (s Store) Path(n Network) (string, error) {
 		return filepath.Join(dir, "imported", n.Digest+"."+n.Format), err
 	}
 	listed, _ := Listed(n.Name)
-	return filepath.Join(dir, listed.Repository, "model.safetensors"), err
+	return filepath.Join(dir, listed.Repository, weightsFile), err
 }
 
-// Has reports whether a network's weights are present.
-func (s Store) Has(n Network) bool {
-	path, err := s.Path(n)
-	if err == nil {
-		_, err = os.Stat(path)
-	}
-	return err == nil
+const weightsFile = "model.safetensors"
+
+// Has reports whether a network's weights are present: all of them, or at least those that the given layers need.
+func (s Store) Has(n Network, layers ...string) bool {
+	weights, err := s.assetFor(n, layers)
+	return err == nil && weights.present()
 }
 
 // Weights returns a network's file, downloaded if need be, and checked against its digest if it has one.
-func (s Store) Weights(ctx context.Context, n Network) ([]byte, error) {
-	weights, err := s.weightsAsset(n)
+// Given layers, it may hold zeros for the tensors that they do not need.
+func (s Store) Weights(ctx context.Context, n Network, layers ...string) ([]byte, error) {
+	weights, err := s.assetFor(n, layers)
 	if err != nil {
 		return nil, err
 	}
@@ -77,6 +77,13 @@ func (s Store) Tokenizer(ctx context.Context) ([]byte, error) {
 func (s Store) read(ctx context.Context, a asset) ([]byte, error) {
 	if err := s.download(ctx, a); err != nil {
 		return nil, err
+	}
+	if a.spans != nil {
+		data, digest, err := a.readPart()
+		if err != nil {
+			return nil, err
+		}
+		return data, a.damaged(a.checkDigest(digest))
 	}
 	data, err := os.ReadFile(a.path)
 	if err != nil {
@@ -129,7 +136,13 @@ func (s Store) Check(n Network) error {
 	return weights.damaged(weights.checkDigest(fmt.Sprintf("%x", sum.Sum(nil))))
 }
 
-func digestOf(data []byte) string { return fmt.Sprintf("%x", sha256.Sum256(data)) }
+func digestOf(pieces ...[]byte) string {
+	sum := sha256.New()
+	for _, piece := range pieces {
+		sum.Write(piece)
+	}
+	return fmt.Sprintf("%x", sum.Sum(nil))
+}
 
 // Find returns the built-in or imported network of that name. A built-in one with
 // no pinned digest is downloaded first, and gets the digest of what arrived.
@@ -159,12 +172,12 @@ func (s Store) ONNXFile(ctx context.Context, n Network, layers []string, ranges 
 	if err != nil || (intact(path) && intact(weights)) {
 		return path, err
 	}
-	if !s.Has(n) {
+	if !s.Has(n, layers...) {
 		return "", fmt.Errorf("network %s: %w", n.Name, ErrNotDownloaded)
 	}
 	// The weights may be most of a gigabyte, which the next graph would otherwise add to.
 	defer debug.FreeOSMemory()
-	data, err := s.Weights(ctx, n)
+	data, err := s.Weights(ctx, n, layers...)
 	if err != nil {
 		return "", err
 	}

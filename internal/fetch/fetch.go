@@ -22,6 +22,8 @@ type Meter func(size int64) io.WriteCloser
 type Source struct {
 	URL    string
 	Digest string // SHA-256, in hex
+	// Spans, if set, are the only bytes wanted. They are joined end to end, and need a Digest, which is theirs.
+	Spans Spans
 	// Token goes to the URL itself, never to where it redirects, and never in the clear to another machine.
 	Token string
 	// Check is given the path of the whole download, and may refuse it.

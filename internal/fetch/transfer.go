@@ -31,7 +31,10 @@ type transfer struct {
 	shown int64
 }
 
-var errStalled = errors.New("the server stopped sending")
+var (
+	errStalled   = errors.New("the server stopped sending")
+	errWrongPart = errors.New("the server sent the wrong part of the file")
+)
 
 // Go's own client would pass the token on to another port or a subdomain.
 var client = &http.Client{CheckRedirect: func(next *http.Request, earlier []*http.Request) error {
@@ -48,18 +51,31 @@ func maySendToken(address *url.URL) bool {
 	return address.User == nil && (address.Scheme == "https" || host == "localhost" || net.ParseIP(host).IsLoopback())
 }
 
-// try makes one request for the rest of the file. An error that another try cannot mend is permanent.
+// try asks for the rest of the file. An error that another try cannot mend is permanent.
 func (t *transfer) try(ctx context.Context) error {
 	ctx, cancel := context.WithCancelCause(ctx)
 	defer cancel(nil)
 	watchdog := time.AfterFunc(patience, func() { cancel(errStalled) })
 	defer watchdog.Stop()
-
-	response, err := t.request(ctx)
-	if err != nil {
-		return err
+	request := func(use func(*http.Response) error) error {
+		response, err := t.request(ctx)
+		if err != nil {
+			return err
+		}
+		defer response.Body.Close()
+		response.Body = io.NopCloser(io.TeeReader(response.Body, writerFunc(func(data []byte) (int, error) {
+			watchdog.Reset(patience)
+			return len(data), nil
+		})))
+		return use(response)
 	}
-	defer response.Body.Close()
+	if t.Spans != nil {
+		return t.trySpans(request)
+	}
+	return request(t.receive)
+}
+
+func (t *transfer) receive(response *http.Response) error {
 	if response.StatusCode == http.StatusRequestedRangeNotSatisfiable && t.Digest != "" && t.file.size > 0 {
 		t.resumed = true // an earlier run got every byte, if the digest agrees
 		return nil
@@ -67,23 +83,28 @@ func (t *transfer) try(ctx context.Context) error {
 	if err := t.accept(response); err != nil {
 		return err
 	}
-	if t.meter == nil && t.Meter != nil {
-		size := response.ContentLength
-		if size >= 0 {
-			size += t.file.size
-		}
-		t.meter = t.Meter(size)
+	size := response.ContentLength
+	if size >= 0 {
+		size += t.file.size
 	}
-	_, err = io.Copy(writerFunc(func(data []byte) (int, error) {
-		watchdog.Reset(patience)
-		defer t.show()
-		return t.file.Write(data)
-	}), response.Body)
-	if _, ourDisk := errors.AsType[*fs.PathError](err); ourDisk {
-		return backoff.Permanent(err)
-	}
+	err := t.keep(response.Body, size)
 	if _, size := contentRange(response); err == nil && t.file.size < size {
 		return io.ErrUnexpectedEOF // a server may send less than the range that was asked for
+	}
+	return err
+}
+
+// keep adds a body to the file, which will have the given size in the end.
+func (t *transfer) keep(body io.Reader, size int64) error {
+	if t.meter == nil && t.Meter != nil {
+		t.meter = t.Meter(size)
+	}
+	_, err := io.Copy(writerFunc(func(data []byte) (int, error) {
+		defer t.show()
+		return t.file.Write(data)
+	}), body)
+	if _, ourDisk := errors.AsType[*fs.PathError](err); ourDisk {
+		return backoff.Permanent(err)
 	}
 	return err
 }
@@ -101,8 +122,10 @@ func (t *transfer) request(ctx context.Context) (*http.Response, error) {
 	if t.Token != "" {
 		request.Header.Set("Authorization", "Bearer "+t.Token)
 	}
-	// Without a digest, only the server's tag can tell that the old bytes are of the same file.
-	if tag := t.file.tag(); t.file.size > 0 && (t.Digest != "" || tag != "") {
+	if left := t.Spans.after(t.file.size); left != nil {
+		request.Header.Set("Range", fmt.Sprintf("bytes=%d-%d", left[0].Start, left[0].End-1))
+	} else if tag := t.file.tag(); t.file.size > 0 && (t.Digest != "" || tag != "") {
+		// Without a digest, only the server's tag can tell that the old bytes are of the same file.
 		request.Header.Set("Range", fmt.Sprintf("bytes=%d-", t.file.size))
 		if t.Digest == "" {
 			request.Header.Set("If-Range", tag)
@@ -124,8 +147,6 @@ func (t *transfer) request(ctx context.Context) (*http.Response, error) {
 // accept makes the file end where the response's body starts, or says why the body is of no use.
 func (t *transfer) accept(response *http.Response) error {
 	code := response.StatusCode
-	// The server's own words are left out, since they might repeat the token.
-	status := fmt.Errorf("%d %s", code, http.StatusText(code))
 	switch first, _ := contentRange(response); {
 	case code == http.StatusOK:
 		err := t.file.empty()
@@ -137,7 +158,17 @@ func (t *transfer) accept(response *http.Response) error {
 		t.resumed = true
 		return nil
 	case code == http.StatusPartialContent, code == http.StatusRequestedRangeNotSatisfiable:
-		return cmp.Or(backoff.Permanent(t.file.empty()), errors.New("the server sent the wrong part of the file"))
+		return cmp.Or(backoff.Permanent(t.file.empty()), errWrongPart)
+	}
+	return t.refusal(response)
+}
+
+// refusal is the error of a response that holds none of the file.
+func (t *transfer) refusal(response *http.Response) error {
+	code := response.StatusCode
+	// The server's own words are left out, since they might repeat the token.
+	status := fmt.Errorf("%d %s", code, http.StatusText(code))
+	switch {
 	case code == http.StatusUnauthorized && t.Token != "":
 		t.Token = "" // one that has expired must not cost the user a public file
 		return status
