@@ -1,9 +1,12 @@
 package main
 
 import (
+	"os"
+
 	"github.com/urfave/cli/v2"
 
 	"actionrec"
+	"actionrec/learn"
 	"actionrec/models"
 )
 
@@ -31,8 +34,9 @@ func modelFlag(path *string, help string) cli.Flag {
 	}
 }
 
+// loadModel takes the bundled model's name to mean that model, unless a file has it.
 func loadModel(path string) (*actionrec.Model, error) {
-	if path == "" {
+	if info, err := os.Stat(path); path == "" || (path == learn.ByFirst && (err != nil || info.IsDir())) {
 		return actionrec.Bundled()
 	}
 	return actionrec.LoadModel(path)

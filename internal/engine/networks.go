@@ -77,7 +77,7 @@ func (n *Network) Load(ctx context.Context) error {
 	if err := n.engine.Compute(ctx, load); !errors.Is(err, models.ErrNotDownloaded) {
 		return err
 	}
-	if err := store.Download(ctx, n.Network); err != nil {
+	if err := store.Download(ctx, n.Network, n.Layers...); err != nil {
 		return err
 	}
 	return n.engine.Compute(ctx, load)
