@@ -4,6 +4,7 @@ import (
 	"encoding/binary"
 	"image"
 	"math"
+	"slices"
 )
 
 // GreyLevel is how denseflow stores a displacement: round(255·(v + bound) / 2·bound), clamped, with ties to even.
@@ -21,6 +22,28 @@ func (f *Field) Grey(bound float32) (x, y *image.Gray) {
 		return grey
 	}
 	return picture(f.X), picture(f.Y)
+}
+
+// Packed returns red, green and blue for each pixel, as denseflow's PNG files hold them. Blue is 128 + 128·x/bound, and green the same
+// for y, each with a bound that fits this field. Red is a quarter of x's bound down to the middle row, and of y's below it.
+func (f *Field) Packed() []uint8 {
+	pixels := make([]uint8, 3*len(f.X))
+	middle := min(f.Height/2+1, f.Height) * f.Width
+	for _, axis := range []struct {
+		values         []float32
+		side, channel  int
+		redFrom, redTo int
+	}{{f.X, f.Width, 2, 0, middle}, {f.Y, f.Height, 1, middle, len(f.X)}} {
+		largest := min(max(slices.Max(axis.values), -slices.Min(axis.values)), float32(axis.side))
+		quarter := min(int(math.Ceil(float64(largest)*128/127/4)), 255) | 1 // denseflow's is always odd
+		for i, v := range axis.values {
+			pixels[3*i+axis.channel] = uint8(math.RoundToEven(float64(clamp(128+v*(32/float32(quarter)), 0, 255))))
+		}
+		for i := axis.redFrom; i < axis.redTo; i++ {
+			pixels[3*i] = uint8(quarter)
+		}
+	}
+	return pixels
 }
 
 // Interleaved returns x and y for each pixel in turn: an array of shape (height, width, 2).

@@ -17,3 +17,13 @@ func TestFileForms(t *testing.T) {
 		t.Errorf("still, right and left are %v", wheel[:9])
 	}
 }
+
+func TestPackedHoldsEachAxisWithItsOwnBound(t *testing.T) {
+	// x needs a bound of 8, which denseflow raises to 12, and y is held to the frame's height.
+	f := &Field{8, 3, make([]float32, 24), make([]float32, 24)}
+	f.X[0], f.X[8], f.Y[0], f.Y[16] = 6, -3, 1, -9
+	p := f.Packed()
+	if got := slices.Concat(p[:3], p[24:27], p[48:51]); !slices.Equal(got, []uint8{3, 160, 192, 3, 128, 96, 1, 0, 128}) {
+		t.Errorf("the first pixel of each row is %v", got)
+	}
+}

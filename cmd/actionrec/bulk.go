@@ -15,13 +15,14 @@ import (
 // bulkOptions are what extract and flow share.
 type bulkOptions struct {
 	actionrec.BulkOptions
-	inputs inputs
-	out    string
+	inputs  inputs
+	out     string
+	verbose bool
 }
 
 func (o *bulkOptions) flags() []cli.Flag {
 	return slices.Concat([]cli.Flag{
-		&cli.StringFlag{Name: "out", Aliases: []string{"o", "outputDir"}, Usage: "write below `DIR`", Destination: &o.out},
+		&cli.StringFlag{Name: "out", Aliases: []string{"o", "outputDir"}, Value: o.out, Usage: "write below `DIR`", Destination: &o.out},
 		&cli.BoolFlag{Name: "force", Aliases: []string{"f"}, Usage: "redo finished videos, and remove all results made with other settings", Destination: &o.Force},
 		&cli.StringFlag{Category: "many machines", Name: "shard", Usage: "do only part `K/N` of the videos, with K from 1 to N", Action: o.setShard},
 	}, o.inputs.flags(), pipelineFlags(&o.Options))
@@ -35,9 +36,11 @@ func (o *bulkOptions) here(write func([]actionrec.Clip, actionrec.BulkOptions) (
 	return func(clips []actionrec.Clip, tell func(int)) (summary actionrec.Summary, failures []error, err error) {
 		defer o.inputs.isolate(&o.Options)()
 		done := 0
-		o.Report = func(_ actionrec.Clip, err error) {
+		o.Report = func(clip actionrec.Clip, err error) {
 			if err != nil {
 				failures = append(failures, err)
+			} else if o.verbose {
+				fmt.Printf("done: %s\n", plain(clip.Path))
 			}
 			done++
 			tell(done)

@@ -17,8 +17,20 @@ type flowOptions struct {
 	framesOnly        bool
 }
 
+type flowDefaults struct {
+	preset, out string
+	bound       float64
+	step        int
+	standIn     bool // for denseflow
+}
+
 func flowCommand() *cli.Command {
+	return flowCommandWith(flowDefaults{preset: "opencv", bound: 20, step: 1})
+}
+
+func flowCommandWith(defaults flowDefaults) *cli.Command {
 	var o flowOptions
+	o.out = defaults.out
 	size := &o.job.Size
 	return &cli.Command{
 		Name:        "flow",
@@ -27,26 +39,29 @@ func flowCommand() *cli.Command {
 		Description: inputsHelp + "\nRun the same command again to resume.",
 		Flags: slices.Concat([]cli.Flag{
 			&cli.StringFlag{Name: "algorithm", Aliases: []string{"a"}, Value: "tvl1", Usage: "`NAME`: only tvl1", Destination: &o.algorithm},
-			&cli.StringFlag{Name: "preset", Value: "opencv", Usage: "`NAME`: opencv, which published networks were trained on, or fast", Destination: &o.preset},
-			&cli.Float64Flag{Name: "bound", Aliases: []string{"b"}, Value: 20, Usage: "black and white stand for ±`PIXELS`", Destination: &o.bound},
-			&cli.IntFlag{Name: "step", Aliases: []string{"s"}, Value: 1, Usage: "pair frames `N` apart; negative for backward flow, 0 for frames only", Destination: &o.job.Step},
+			&cli.StringFlag{Name: "preset", Value: defaults.preset, Usage: "`NAME`: fast, opencv, or denseflow, which published flow networks expect", Destination: &o.preset},
+			&cli.Float64Flag{Name: "bound", Aliases: []string{"b"}, Value: defaults.bound, Usage: "black and white stand for ±`PIXELS`", Destination: &o.bound},
+			&cli.IntFlag{Name: "step", Aliases: []string{"s"}, Value: defaults.step, Usage: "pair frames `N` apart; negative for backward flow, 0 for frames only", Destination: &o.job.Step},
 			&cli.BoolFlag{Name: "frames-only", Usage: "the same as -s 0", Destination: &o.framesOnly},
 			&cli.IntFlag{Name: "newWidth", Aliases: []string{"nw"}, Usage: "resize to `WIDTH`", DefaultText: "off", Destination: &size.Width},
 			&cli.IntFlag{Name: "newHeight", Aliases: []string{"nh"}, Usage: "resize to `HEIGHT`", DefaultText: "off", Destination: &size.Height},
 			&cli.IntFlag{Name: "newShort", Aliases: []string{"ns"}, Usage: "shrink the shorter side to `SIDE`", DefaultText: "off", Destination: &size.ShortSide},
 			&cli.BoolFlag{Name: "classFolder", Aliases: []string{"cf"}, Usage: "write CLASS/STEM, and not STEM", Destination: &o.job.ClassFolder},
 			&cli.IntFlag{Name: "start-number", Usage: "number files from `N`: 1 for TSN's loaders", Destination: &o.job.First},
-			&cli.StringFlag{Name: "format", Value: "jpg", Usage: "`FORMAT`: jpg, png, flo, npy, or video for a colour wheel", Destination: &o.job.Format},
-		}, o.flags()),
+			&cli.StringFlag{Name: "format", Value: "jpg", Usage: "`FORMAT`: jpg, png, png3, flo, npy, or video for a colour wheel", Destination: &o.job.Format},
+		}, o.denseflowFlags(), o.flags()),
 		Action: func(c *cli.Context) (err error) {
 			if o.algorithm != "tvl1" {
-				return usage(c, "no algorithm %q: there is only tvl1", o.algorithm)
+				return usage(c, "no algorithm %q: there is only tvl1, so give -a=tvl1; with --preset fast it is the quick choice", o.algorithm)
 			}
 			if o.job.Solver, err = flow.Preset(o.preset); err != nil {
 				return usage(c, "%v", err)
 			}
 			if o.job.Bound = float32(o.bound); o.framesOnly {
 				o.job.Step = 0
+			}
+			if defaults.standIn {
+				o.behaveAsDenseflow()
 			}
 			return o.run(c, o.here(func(clips []actionrec.Clip, options actionrec.BulkOptions) (actionrec.Summary, error) {
 				return actionrec.FlowTo(c.Context, o.out, o.job, clips, options)

@@ -46,7 +46,8 @@ func main() {
 	ctx, stop := signal.NotifyContext(context.Background(), endings...)
 	context.AfterFunc(ctx, stop) // so that a second signal ends the process at once
 	app := newApp()
-	arguments, err := flagsFirst(app.Commands, os.Args)
+	arguments := standInForDenseflow(app, os.Args)
+	arguments, err := flagsFirst(app.Commands, arguments)
 	if err == nil {
 		err = app.RunContext(ctx, arguments)
 	}

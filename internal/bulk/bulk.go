@@ -23,6 +23,8 @@ type Options struct {
 	engine.Options
 	// Force redoes finished clips, and removes all of a folder's results if they were made with other settings.
 	Force bool
+	// NeverReplace refuses a folder of results made with other settings, even with Force.
+	NeverReplace bool
 	// Report, if set, is told of each clip as it ends, with its [video.Error] if it failed. Calls never overlap.
 	Report func(clip video.Clip, err error)
 	// Shard leaves out the clips of the other shards.
@@ -57,6 +59,9 @@ type run struct {
 // mayReplace returns what agrees to the removal of results made with other settings, or nil without Force.
 // It agrees only to a run that can be expected to work: all its inputs exist, one of them decodes, and it is ready.
 func (o Options) mayReplace(ctx context.Context, e *engine.Engine, clips []video.Clip, ready func() error) func() error {
+	if o.NeverReplace {
+		return func() error { return errors.New("the folder holds results made with other settings, so choose another") }
+	}
 	if !o.Force {
 		return nil
 	}

@@ -25,7 +25,7 @@ type FlowJob struct {
 	Bound float32
 	// Size is zero for the video's own. A ShortSide only ever shrinks.
 	Size   video.Size
-	Format string // jpg, png, flo, npy or video
+	Format string // jpg, png, png3 (see [flow.Field.Packed]), flo, npy or video
 	// First is the number of the first file: 0 as denseflow has it, or 1 for TSN's loaders.
 	First int
 	// ClassFolder puts each clip's folder in one named after its label, or else after the folder that it is in.
@@ -39,7 +39,7 @@ const (
 )
 
 func (j FlowJob) validate() error {
-	formats := []string{"jpg", "png", "flo", "npy", "video"}
+	formats := []string{"jpg", "png", "png3", "flo", "npy", "video"}
 	if j.Step == 0 {
 		formats = formats[:2]
 	}

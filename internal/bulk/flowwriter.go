@@ -10,6 +10,7 @@ import (
 	"path/filepath"
 	"regexp"
 	"slices"
+	"strings"
 
 	"actionrec/flow"
 	"actionrec/internal/engine"
@@ -84,21 +85,25 @@ func (w FlowJob) infix() string {
 
 // fileNames matches every file that the job may write.
 func (w FlowJob) fileNames() *regexp.Regexp {
-	prefix := map[string]string{"flo": "flow", "npy": "flow"}[w.Format]
+	prefix := map[string]string{"png3": "flow", "flo": "flow", "npy": "flow"}[w.Format]
 	if w.Format == "video" {
 		return regexp.MustCompile(`^flow` + w.infix() + `\.mp4$`)
 	} else if w.Step == 0 {
 		prefix = "img"
 	}
-	return regexp.MustCompile(`^` + cmp.Or(prefix, "flow_[xy]") + w.infix() + `_\d{5,}\.` + w.Format + `$`)
+	return regexp.MustCompile(`^` + cmp.Or(prefix, "flow_[xy]") + w.infix() + `_\d{5,}\.` + w.extension() + `$`)
 }
 
 func (w *flowWriter) path(prefix string, frame int) string {
-	return filepath.Join(w.dir, fmt.Sprintf("%s%s_%05d.%s", prefix, w.infix(), frame+w.First, w.Format))
+	return filepath.Join(w.dir, fmt.Sprintf("%s%s_%05d.%s", prefix, w.infix(), frame+w.First, w.extension()))
 }
+
+func (w FlowJob) extension() string { return strings.TrimSuffix(w.Format, "3") }
 
 func (w *flowWriter) save(field *flow.Field, frame int) error {
 	switch w.Format {
+	case "png3":
+		return media.SaveColour(w.path("flow", frame), &video.RGB{Width: field.Width, Height: field.Height, Pix: field.Packed()})
 	case "flo":
 		return os.WriteFile(w.path("flow", frame), field.Flo(), 0o666)
 	case "npy":
