@@ -14,6 +14,8 @@ import (
 type (
 	// A Clip is a video file, a folder of frames or a .npy bag of features. Only Path is needed.
 	Clip = video.Clip
+	// A Box is a part of the picture, in pixels.
+	Box = video.Box
 	// Options say what the pipeline may use. The zero value uses every core and the user's cache of networks.
 	Options = engine.Options
 	// A Device is where a stage runs: "cpu" or "cuda".

@@ -54,7 +54,9 @@ func (r *Recognizer) resultOf(ctx context.Context, features *Features) (Result, 
 	if err != nil {
 		return Result{}, err
 	}
-	return verdict.Result(r.scorer.Classes, features.Still), nil
+	result := verdict.Result(r.scorer.Classes, features.Still)
+	result.Box = features.Box
+	return result, nil
 }
 
 // NewLabelRecognizer returns a recognizer that ranks any English labels with X-CLIP, with no training.

@@ -1,12 +1,15 @@
 package decode
 
 import (
+	"cmp"
 	"errors"
 	"image"
 	"image/color"
 	"math"
 
 	"gocv.io/x/gocv"
+
+	"actionrec/video"
 )
 
 // An orientation is applied in the order of its fields.
@@ -32,6 +35,7 @@ type converter struct {
 type version struct {
 	size   image.Point
 	mirror bool
+	region video.Box
 }
 
 func newConverter(s shape) *converter { return &converter{shape: s, source: gocv.NewMat()} }
@@ -76,24 +80,34 @@ func (c *converter) converted(m gocv.Mat, code gocv.ColorConversionCode) gocv.Ma
 }
 
 func (c *converter) frame(plan Plan, time float64) *Frame {
-	v := version{c.sizeOf(plan.Grey, plan.ShrinkOnly), plan.Mirror}
+	v := version{c.sizeOf(plan.Grey, plan), plan.Mirror, plan.Region}
 	if c.greys[v] == nil {
 		grey := c.grey(v)
-		c.greys[v] = &Frame{Gray: &image.Gray{Pix: grey.ToBytes(), Stride: v.size.X, Rect: image.Rectangle{Max: v.size}}, Time: time}
+		c.greys[v] = &Frame{Gray: greyOf(grey.ToBytes(), v.size), Time: time}
 	}
 	return c.greys[v]
 }
 
-func (c *converter) colours(plan Plan) (all []*RGB) {
+func greyOf(pixels []uint8, size image.Point) *image.Gray {
+	return &image.Gray{Pix: pixels, Stride: size.X, Rect: image.Rectangle{Max: size}}
+}
+
+// colour gives a sample the plan's colour frames.
+func (c *converter) colour(s *Sample, plan Plan) {
 	for _, size := range plan.Colour {
-		v := version{c.sizeOf(size, plan.ShrinkOnly), plan.Mirror}
-		if c.rgbs[v] == nil {
-			rgb := c.rgb(v)
-			c.rgbs[v] = &RGB{Width: v.size.X, Height: v.size.Y, Pix: rgb.ToBytes()}
-		}
-		all = append(all, c.rgbs[v])
+		s.Colour = append(s.Colour, c.picture(version{c.sizeOf(size, plan), plan.Mirror, plan.Region}))
 	}
-	return all
+	if s.Picture = cmp.Or(plan.Region, video.Whole(c.native)); plan.Overview != (Size{}) {
+		s.Overview = c.picture(version{size: c.sizeOf(plan.Overview, plan), region: plan.Region})
+	}
+}
+
+func (c *converter) picture(v version) *RGB {
+	if c.rgbs[v] == nil {
+		rgb := c.rgb(v)
+		c.rgbs[v] = &RGB{Width: v.size.X, Height: v.size.Y, Pix: rgb.ToBytes()}
+	}
+	return c.rgbs[v]
 }
 
 func (c *converter) grey(v version) gocv.Mat {
@@ -120,28 +134,53 @@ func (c *converter) rgb(v version) gocv.Mat {
 	return m
 }
 
-func (c *converter) fit(m gocv.Mat, v version) gocv.Mat {
-	size, aspect := v.size, c.aspect
-	if c.upright.transpose {
-		size.X, size.Y, aspect = size.Y, size.X, 1/aspect
+// part returns a copy of a part of a frame, or the frame itself.
+func (c *converter) part(m gocv.Mat, part image.Rectangle) gocv.Mat {
+	whole := image.Rect(0, 0, m.Cols(), m.Rows())
+	if part = part.Intersect(whole); part == whole || part.Empty() {
+		return m
 	}
-	// A frame of another shape than the video's gets black bars, as it does in a player.
-	inner := size
+	view := m.Region(part)
+	defer view.Close()
+	return c.then(view.CopyTo)
+}
+
+// resized goes by halves, since a bilinear step of more than 2 skips pixels. That is far quicker than area resizing.
+func (c *converter) resized(m gocv.Mat, size image.Point) gocv.Mat {
+	for c.err == nil && (m.Cols() != size.X || m.Rows() != size.Y) {
+		next := image.Pt(max(size.X, m.Cols()/2), max(size.Y, m.Rows()/2))
+		m = c.then(func(dst *gocv.Mat) error { return gocv.Resize(m, dst, next, 0, 0, gocv.InterpolationLinear) })
+	}
+	return m
+}
+
+// filling returns a whole frame at a size. One of another shape than the video's gets black bars, as it does in a player.
+func (c *converter) filling(m gocv.Mat, size image.Point) gocv.Mat {
+	inner, aspect := size, c.aspect
+	if c.upright.transpose {
+		aspect = 1 / aspect
+	}
 	if wider := c.sourceAspect / aspect; wider > 0 && math.Abs(math.Log(wider)) > 0.05 {
 		inner = image.Pt(max(int(float64(size.X)*min(wider, 1)+0.5), 1), max(int(float64(size.Y)/max(wider, 1)+0.5), 1))
 	}
-	// A bilinear step of more than 2 skips pixels. Halving does not, and is far quicker than area resizing.
-	for m.Cols() != inner.X || m.Rows() != inner.Y {
-		next := image.Pt(max(inner.X, m.Cols()/2), max(inner.Y, m.Rows()/2))
-		m = c.then(func(dst *gocv.Mat) error { return gocv.Resize(m, dst, next, 0, 0, gocv.InterpolationLinear) })
-		if c.err != nil {
-			return m
-		}
+	if m = c.resized(m, inner); inner == size {
+		return m
 	}
-	if bars := size.Sub(inner); inner != size {
-		m = c.then(func(dst *gocv.Mat) error {
-			return gocv.CopyMakeBorder(m, dst, bars.Y/2, bars.Y-bars.Y/2, bars.X/2, bars.X-bars.X/2, gocv.BorderConstant, color.RGBA{})
-		})
+	bars := size.Sub(inner)
+	return c.then(func(dst *gocv.Mat) error {
+		return gocv.CopyMakeBorder(m, dst, bars.Y/2, bars.Y-bars.Y/2, bars.X/2, bars.X-bars.X/2, gocv.BorderConstant, color.RGBA{})
+	})
+}
+
+func (c *converter) fit(m gocv.Mat, v version) gocv.Mat {
+	size, native := v.size, c.native
+	if c.upright.transpose {
+		size, native = image.Pt(size.Y, size.X), image.Pt(native.Y, native.X)
+	}
+	if v.region == (video.Box{}) {
+		m = c.filling(m, size)
+	} else {
+		m = c.resized(c.part(c.filling(m, native), c.stored(v.region)), size)
 	}
 	if c.upright.transpose {
 		m = c.then(func(dst *gocv.Mat) error { return gocv.Transpose(m, dst) })

@@ -9,8 +9,9 @@
 //	decoder  wraps them in a carrier for OpenCV, and tells which packet each frame came from
 //	cursor   gives the frames in order, and has more chosen if one that is needed was left out
 //	sampler  collects them into samples, in the sizes that a converter makes
+//	follower cuts the action out of them, for a plan that asks
 //
-// A live stream has a connection in place of the first three, and a watcher in place of the last two.
+// A live stream has a connection in place of the first three, and a watcher in place of the next two.
 package decode
 
 import "actionrec/video"

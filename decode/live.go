@@ -6,12 +6,15 @@ import (
 	"image"
 	"math"
 	"slices"
+
+	"actionrec/video"
 )
 
 // A liveSampler makes samples of frames as they arrive. A sample's colour frame is the newest, and ends its stack.
 type liveSampler struct {
 	outbox
 	plans     []livePlan
+	followers followers
 	converter *converter
 	previous  float64 // the time of the frame before
 }
@@ -36,6 +39,7 @@ func newLiveSampler(plans []Plan, threads Threads, use func(Sample) error) *live
 func (s *liveSampler) close() {
 	s.release()
 	s.converter.close()
+	s.followers.close()
 }
 
 // takeShape gives the samples the shape of the first frame.
@@ -44,7 +48,27 @@ func (s *liveSampler) takeShape(size image.Point, pixelShape float64, upright or
 		return nil
 	}
 	s.converter.upright = upright
-	return s.converter.setShape(float64(size.X), float64(size.Y), pixelShape)
+	if err := s.converter.setShape(float64(size.X), float64(size.Y), pixelShape); err != nil {
+		return err
+	}
+	return s.fitPlans()
+}
+
+// fitPlans comes once the shape is known.
+func (s *liveSampler) fitPlans() error {
+	var plans []Plan
+	for _, p := range s.plans {
+		plans = append(plans, p.Plan)
+	}
+	if err := s.converter.checkRegions(plans); err != nil {
+		return err
+	}
+	s.followers, plans = newFollowers(plans, s.converter.shape, func(Plan) int { return 0 })
+	for i, plan := range plans {
+		s.plans[i].Plan = plan
+	}
+	s.use = s.followers.before(s.use, Threads{Take: s.thread.take})
+	return nil
 }
 
 // skip notes a stretch with no footage, which no stack may span.
@@ -68,7 +92,9 @@ func (s *liveSampler) add(now float64) error {
 	s.hold()
 	for i := range s.plans {
 		if p := &s.plans[i]; s.isDue(p, now) {
-			s.outbox.add(Sample{Plan: i, Index: p.count, Time: now, Gap: p.gap, Colour: s.converter.colours(p.Plan), Stack: slices.Clip(p.recent)})
+			sample := Sample{Plan: i, Index: p.count, Time: now, Gap: p.gap, Stack: slices.Clip(p.recent)}
+			s.converter.colour(&sample, p.Plan)
+			s.outbox.add(sample)
 			p.count, p.gap = p.count+1, [2]float64{}
 		}
 	}
@@ -155,9 +181,12 @@ func Playback(source Source, most int) Feed {
 			return err
 		}
 		defer v.Close()
-		s := newLiveSampler(plans, threads, use)
+		s := newLiveSampler(video.Within(source.Region, plans), threads, use)
 		defer s.close()
 		s.converter.shape = v.shape
+		if err := s.fitPlans(); err != nil {
+			return v.named(err)
+		}
 		return v.play(ctx, s)
 	}
 }

@@ -9,9 +9,29 @@ import (
 	"actionrec/video"
 )
 
-// Sample decodes the video, and passes the plans' samples to use, as a [video.Decoder] does. It holds only the
-// frames of unfinished samples, and may be called once. Errors of the file start with its path.
+// Sample decodes the video, and passes the plans' samples to use, as a [video.Decoder] does. It holds only the frames
+// of unfinished samples, and of those that wait for a whole clip's box. Errors of the file start with its path.
 func (v *Video) Sample(ctx context.Context, plans []Plan, use func(Sample) error) error {
+	plans = video.Within(v.source.Region, plans)
+	if err := v.checkRegions(plans); err != nil {
+		return v.named(err)
+	}
+	followers, plans := newFollowers(plans, v.shape, func(plan Plan) int {
+		if plan.Samples == 0 && plan.Multiple == 0 {
+			return 0
+		}
+		return v.schedule(plan).count
+	})
+	defer followers.close()
+	err := v.read(ctx, plans, followers.before(use, v.threads))
+	for i := 0; err == nil && i < len(followers); i++ {
+		err = followers[i].finish(use, v.threads, func(plan Plan, use func(Sample) error) error { return v.read(ctx, []Plan{plan}, use) })
+	}
+	return err
+}
+
+func (v *Video) read(ctx context.Context, plans []Plan, use func(Sample) error) error {
+	v.lostFrames.Store(0)
 	schedules, err := v.schedules(plans)
 	if err != nil {
 		return v.named(err)

@@ -137,7 +137,7 @@ func (s *sampler) offer(p *pending, reach, until float64) error {
 	case p.hasCentre:
 	case takesColour || p.closed:
 		s.keepColour()
-		if p.Colour, p.Time, p.hasCentre = s.spareColour.Colour, s.now, true; paused {
+		if p.takeColour(s.spareColour); paused {
 			p.Time = p.centre
 		}
 	case takesGrey && s.now > s.last()-s.leastTolerance():
@@ -147,7 +147,12 @@ func (s *sampler) offer(p *pending, reach, until float64) error {
 }
 
 func (s *sampler) keepColour() {
-	s.spareColour = &Sample{Time: s.now, Colour: s.converter.colours(s.plan)}
+	s.spareColour = &Sample{Time: s.now}
+	s.converter.colour(s.spareColour, s.plan)
+}
+
+func (p *pending) takeColour(from *Sample) {
+	p.Colour, p.Overview, p.Picture, p.Time, p.hasCentre = from.Colour, from.Overview, from.Picture, from.Time, true
 }
 
 // finish completes the samples that wait when the frames run out, as they
@@ -163,7 +168,7 @@ func (s *sampler) finish() error {
 	for i := range s.waiting {
 		p := &s.waiting[i]
 		if !p.hasCentre {
-			p.Colour, p.Time, p.hasCentre = s.spareColour.Colour, s.spareColour.Time, true
+			p.takeColour(s.spareColour)
 		}
 		if len(p.Stack) >= 2 {
 			stack = p.Stack

@@ -4,6 +4,8 @@ import (
 	"cmp"
 	"math"
 	"slices"
+
+	"actionrec/video"
 )
 
 // Unknown is the label of a video that shows none of a model's actions.
@@ -25,6 +27,8 @@ type Result struct {
 	Top   []Guess // every class, the best first
 	// By is [ByFirst] or [BySecond] where either could have answered, and otherwise empty.
 	By string
+	// Box is the part of the picture that the model looked at, where it follows the action.
+	Box video.Box
 }
 
 // The models that the default may answer with.

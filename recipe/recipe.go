@@ -28,6 +28,8 @@ type Recipe struct {
 	Classifier Classifier `json:",omitzero"`
 	// NearKeyFrames moves each sample of a long video to the nearest key frame, where it is quick to decode.
 	NearKeyFrames bool `json:",omitzero"`
+	// Follow shows the streams only the box that holds the action. One that reads every frame still sees the whole picture.
+	Follow bool `json:",omitzero"`
 }
 
 // Flow says how each sample's stack of flow is made.
@@ -44,6 +46,8 @@ type Features struct {
 	Times []float64     // of the samples, in seconds
 	Bags  [][][]float32 // by stream, then by sample; a motion stream has one vector for the whole video
 	Still bool          // the video is blank or frozen
+	// Box is the part of the picture that every sample shows, where the recipe follows the action and the box stayed still.
+	Box video.Box
 }
 
 // Limits of a recipe.
@@ -101,6 +105,9 @@ func (r Recipe) Sampling() video.Plan {
 	return video.Plan{Samples: r.Samples, NearKeyFrames: r.NearKeyFrames}
 }
 
+// Stacks returns the recipe's flow or, where it has none, the one that finds its box and its cuts, and is previewed.
+func (r Recipe) Stacks() Flow { return cmp.Or(r.Flow, UsualFlow()) }
+
 // InFloat returns the recipe with no network in 8 bits, as a GPU runs it.
 func (r Recipe) InFloat() Recipe {
 	r.Streams = slices.Clone(r.Streams)
@@ -119,14 +126,18 @@ func (r Recipe) Alone(stream int) Recipe {
 		alone.Flow = r.Flow
 	}
 	if s.ReadsSamples() {
-		alone.Samples, alone.NearKeyFrames = r.Samples, r.NearKeyFrames
+		alone.Samples, alone.NearKeyFrames, alone.Follow = r.Samples, r.NearKeyFrames, r.Follow
+	}
+	if alone.Follow && !s.ReadsFlow() {
+		stacks := r.Stacks() // the box is found in them
+		alone.Flow = Flow{Pairs: stacks.Pairs, Interval: stacks.Interval}
 	}
 	return alone
 }
 
-// Find returns which of r's streams makes the same features of a sample as a stream of another recipe, or -1.
+// Find returns which of r's streams makes the same features of a sample's frames as a stream of another recipe, or -1.
 func (r Recipe) Find(other Recipe, stream int) int {
-	other.Samples, other.NearKeyFrames = r.Samples, r.NearKeyFrames
+	other.Samples, other.NearKeyFrames, other.Follow = r.Samples, r.NearKeyFrames, r.Follow
 	// As JSON a vocabulary is its digest, which is all that a folder of features keeps of it.
 	wanted, err := json.Marshal(other.Alone(stream))
 	for i := range r.Streams {

@@ -16,6 +16,8 @@ type Clip struct {
 	Start, End float64
 	// FrameRate is that of a folder of frames. Zero means 25.
 	FrameRate float64
+	// Region, if set, is the only part of the picture to read.
+	Region Box `json:",omitzero"`
 	// Name is its relative path in a folder of results. Empty means the last part of Path.
 	Name string
 }
@@ -34,7 +36,7 @@ func IsBag(path string) bool { return strings.EqualFold(filepath.Ext(path), ".np
 
 // Source returns what a decoder reads of the clip.
 func (c Clip) Source() Source {
-	return Source{Path: c.Path, Start: c.Start, End: c.End, FrameRate: c.FrameRate}
+	return Source{Path: c.Path, Start: c.Start, End: c.End, FrameRate: c.FrameRate, Region: c.Region}
 }
 
 // Stretch returns @START-END, which tells the stretches of one file apart, or "" for a whole file.

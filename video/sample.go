@@ -14,6 +14,14 @@ type Plan struct {
 	// It changes nothing where samples are closer together than key frames.
 	NearKeyFrames bool
 
+	// Region keeps to one part of the picture, in place of the source's.
+	Region Box
+	// Follow cuts the box that holds the action out of each frame, before it is resized. It finds the box in the stacks, so it needs Pairs.
+	// With Samples or Multiple, one box serves the whole clip, and the samples come once it has been read. Otherwise the box moves.
+	Follow bool
+	// Overview, if set, is the size of a copy of each sample's frame from before the box is cut out.
+	Overview Size
+
 	Colour []Size // each sample's frame comes in all of these sizes
 	Mirror bool
 	// ShrinkOnly leaves a frame at its own size where that is below a size's ShortSide.
@@ -31,6 +39,9 @@ type Sample struct {
 	Index  int     // counts that plan's samples
 	Time   float64 // of the colour frame, in seconds on a player's clock
 	Colour []*RGB
+	// Picture is the plan's region, or else the whole frame. Box is the part of it that was cut out, for a plan that follows the action.
+	Picture, Box Box
+	Overview     *RGB
 	// End is when the last frame of the video, or of its stretch, leaves the screen. Live video has none.
 	End float64
 	// Gap is the start and end of a stretch with no footage that lies just before this sample, or else zeros.
@@ -47,4 +58,6 @@ type Sample struct {
 type Frame struct {
 	*image.Gray
 	Time float64
+	// Whole is a small copy from before the box was cut out, where that box can move.
+	Whole *image.Gray
 }

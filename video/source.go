@@ -1,7 +1,11 @@
 // Package video holds the plain types that say what to read of a video, and what was read. It needs no native library.
 package video
 
-import "context"
+import (
+	"cmp"
+	"context"
+	"slices"
+)
 
 // A Source is a video file or a folder of frames, or a stretch of one.
 type Source struct {
@@ -10,6 +14,8 @@ type Source struct {
 	Start, End float64
 	// FrameRate is that of a folder of frames. Zero means 25.
 	FrameRate float64
+	// Region, if set, is the only part of the picture to read.
+	Region Box
 }
 
 // Threads is a decoder's part of its caller's thread budget.
@@ -30,3 +36,26 @@ type Decoder func(ctx context.Context, source Source, plans []Plan, threads Thre
 // is for EveryFrame, which gives a sample for each new pair. Times count from the first frame.
 // use must return at once, or frames would queue behind it.
 type Feed func(ctx context.Context, plans []Plan, threads Threads, use func(Sample) error) error
+
+// Within returns the feed of one part of the picture, or of all of it for no box.
+func (f Feed) Within(region Box) Feed {
+	return func(ctx context.Context, plans []Plan, threads Threads, use func(Sample) error) error {
+		return f(ctx, Within(region, plans), threads, use)
+	}
+}
+
+// Within is [Feed.Within] for a decoder.
+func (d Decoder) Within(region Box) Decoder {
+	return func(ctx context.Context, source Source, plans []Plan, threads Threads, use func(Sample) error) error {
+		return d(ctx, source, Within(region, plans), threads, use)
+	}
+}
+
+// Within returns plans that keep to a region, unless they have one of their own.
+func Within(region Box, plans []Plan) []Plan {
+	plans = slices.Clone(plans)
+	for i := range plans {
+		plans[i].Region = cmp.Or(plans[i].Region, region)
+	}
+	return plans
+}

@@ -20,7 +20,8 @@ In a folder of train, val and test folders, training takes train, and testing ta
 // inputs is how every command finds and decodes its clips.
 type inputs struct {
 	dataset.Options
-	pool isolate.Pool
+	pool   isolate.Pool
+	region actionrec.Box
 	// unreadable counts the videos whose frames a table named, and that could not be opened.
 	unreadable int
 	noted      []string
@@ -41,7 +42,20 @@ func (in *inputs) flags() []cli.Flag {
 				return nil
 			},
 		},
+		regionFlag(&in.region),
 		timeoutFlag(&in.pool),
+	}
+}
+
+func regionFlag(region *actionrec.Box) cli.Flag {
+	return &cli.StringFlag{
+		Category: "inputs", Name: "region", Usage: "read only the part `X,Y,W,H` of the picture, in pixels from its top left", DefaultText: "all of it",
+		Action: func(c *cli.Context, text string) (err error) {
+			if *region, err = video.ParseBox(text); err != nil {
+				return usage(c, "--region: %v", err)
+			}
+			return nil
+		},
 	}
 }
 
@@ -78,6 +92,11 @@ func (in *inputs) read(c *cli.Context, names []string, use dataset.Use) ([]actio
 	for _, err := range set.Unreadable {
 		complain(err)
 		in.unreadable++
+	}
+	for i, clip := range set.Clips {
+		if set.Clips[i].Region = in.region; c.IsSet("region") && video.IsBag(clip.Path) {
+			return nil, usage(c, "--region is for video, and %s holds features", clip.Path)
+		}
 	}
 	return set.Clips, nil
 }

@@ -6,6 +6,7 @@ import (
 
 	"github.com/urfave/cli/v2"
 
+	"actionrec"
 	"actionrec/internal/env"
 	"actionrec/internal/isolate"
 	"actionrec/internal/serve"
@@ -16,6 +17,7 @@ type serveOptions struct {
 	serve.Access
 	pool      isolate.Pool
 	maxUpload int
+	region    actionrec.Box
 }
 
 func serveCommand() *cli.Command {
@@ -30,6 +32,7 @@ func serveCommand() *cli.Command {
 			&cli.StringFlag{Name: "tls-cert", Usage: "serve HTTPS with the certificate in `FILE`", Destination: &o.Certificate},
 			&cli.StringFlag{Name: "tls-key", Usage: "the certificate's private key is in `FILE`", Destination: &o.Key},
 			&cli.IntFlag{Name: "max-upload", Value: 1024, Usage: "refuse an upload of more than `MB`", Destination: &o.maxUpload, Action: atLeastOne("max-upload")},
+			regionFlag(&o.region),
 			timeoutFlag(&o.pool),
 		}, o.flags()),
 		Action: func(c *cli.Context) error {
@@ -51,6 +54,7 @@ func (o *serveOptions) run(c *cli.Context) error {
 	}
 	defer listener.Close()
 	defer shareAndIsolate(&o.Options, &o.pool)()
+	o.Decoder = o.Decoder.Within(o.region)
 	recognizer, err := o.open(c)
 	if err == nil {
 		err = recognizer.Load(c.Context)

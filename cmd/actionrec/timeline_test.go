@@ -7,6 +7,7 @@ import (
 	"math"
 	"os"
 	"path/filepath"
+	"reflect"
 	"regexp"
 	"slices"
 	"strings"
@@ -38,7 +39,7 @@ func TestATimelineInEachForm(t *testing.T) {
 			t.Errorf("segment %d: %+v", i, s)
 		}
 	}
-	if one := segmentsOf(t, video, "-m", model, "--threads", "1"); !slices.Equal(one, got) {
+	if one := segmentsOf(t, video, "-m", model, "--threads", "1"); !reflect.DeepEqual(one, got) {
 		t.Errorf("on one thread: %+v", one)
 	}
 	subtitles, _ := command(t, 0, "classify", "--vtt", video, "-m", model)

@@ -25,6 +25,7 @@ type webcamOptions struct {
 	recognizeOptions
 	source string
 	json   bool
+	region actionrec.Box
 	stream decode.StreamOptions
 }
 
@@ -39,6 +40,7 @@ func webcamCommand() *cli.Command {
 			&cli.DurationFlag{Name: "reconnect", Value: decode.DefaultReconnect, Usage: "keep trying for `TIME` after a stream drops", Destination: &o.stream.Reconnect},
 			&cli.BoolFlag{Name: "insecure", Usage: "accept any certificate from a stream, such as one that a camera signed itself", Destination: &o.stream.Insecure},
 			&cli.BoolFlag{Name: "json", Usage: "print JSON in a terminal too", Destination: &o.json},
+			regionFlag(&o.region),
 		}, o.flags()...),
 		Action: func(c *cli.Context) error {
 			if c.Args().Present() || o.source == "" {
@@ -95,7 +97,7 @@ func (o *webcamOptions) run(c *cli.Context) error {
 	if !o.json && term.IsTerminal(int(os.Stdout.Fd())) {
 		tell = o.board(os.Stdout)
 	}
-	err = recognizer.Watch(c.Context, feed, actionrec.SlideOptions{NoReject: o.NoReject, Tell: tell})
+	err = recognizer.Watch(c.Context, feed.Within(o.region), actionrec.SlideOptions{NoReject: o.NoReject, Tell: tell})
 	if errors.Is(err, decode.ErrCertificate) {
 		return fmt.Errorf("%w; if the camera signs its own, add --insecure", err)
 	}

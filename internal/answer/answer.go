@@ -31,6 +31,7 @@ type Answer struct {
 	Label    string               `json:"label"`
 	Score    float64              `json:"score"` // of the best class
 	By       string               `json:"by,omitempty"`
+	Box      actionrec.Box        `json:"box,omitzero"`
 	Top      []actionrec.Guess    `json:"top"`
 	Evidence []actionrec.Evidence `json:"evidence,omitempty"`
 }
@@ -38,7 +39,7 @@ type Answer struct {
 // Answer returns a clip's line.
 func (s Style) Answer(clip actionrec.Clip, r actionrec.Result) Answer {
 	r = s.Apply(r)
-	return Answer{Video: clip.Path, Start: clip.Start, End: clip.End, Label: r.Label, Score: r.Top[0].Score, By: r.By, Top: r.Top}
+	return Answer{Video: clip.Path, Start: clip.Start, End: clip.End, Label: r.Label, Score: r.Top[0].Score, By: r.By, Box: r.Box, Top: r.Top}
 }
 
 // WriteLine writes a value as one line of JSON.

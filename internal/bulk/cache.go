@@ -35,6 +35,7 @@ type keptBag struct {
 	Times []float64
 	Still bool
 	Bag   vec.Rows
+	Box   video.Box `json:",omitzero"`
 }
 
 // NewCachingExtractor refuses a folder that was extracted with none of the recipe's streams, unless any features will do.
@@ -51,7 +52,7 @@ func NewCachingExtractor(e *stream.Extractor) (_ *CachingExtractor, err error) {
 	}
 	// Exact samples serve a recipe that would only have moved them to save time.
 	r := e.AsRun(e.Recipe)
-	sameSamples := found.Version == featureVersion && found.Recipe.Samples == r.Samples && (r.NearKeyFrames || !found.Recipe.NearKeyFrames)
+	sameSamples := found.Version == featureVersion && found.Recipe.Samples == r.Samples && found.Recipe.Follow == r.Follow && (r.NearKeyFrames || !found.Recipe.NearKeyFrames)
 	for i := range r.Streams {
 		c.hasStream = append(c.hasStream, sameSamples && found.Recipe.Find(r, i) >= 0)
 	}
@@ -88,7 +89,7 @@ func (c *CachingExtractor) Extract(ctx context.Context, job stream.Job, wanted f
 		}
 		// A stream that reads every frame is kept whatever the samples are, so any other knows their times better.
 		if f.Bags[i] = found.Bag; found.Bag != nil && (f.Times == nil || s.ReadsSamples()) {
-			f.Times, f.Still = found.Times, found.Still
+			f.Times, f.Still, f.Box = found.Times, found.Still, found.Box
 		}
 	}
 	if len(lacking) == 0 {
@@ -98,11 +99,11 @@ func (c *CachingExtractor) Extract(ctx context.Context, job stream.Job, wanted f
 	if err != nil {
 		return nil, err
 	}
-	f.Times, f.Still = fresh.Times, fresh.Still
+	f.Times, f.Still, f.Box = fresh.Times, fresh.Still, fresh.Box
 	now, _ := store.OriginOf(job.Source())
 	for i, key := range lacking {
 		if f.Bags[i] = fresh.Bags[i]; now == origin { // a file that is still being written has no one content
-			c.keep(key, keptBag{f.Times, f.Still, f.Bags[i]})
+			c.keep(key, keptBag{f.Times, f.Still, f.Bags[i], f.Box})
 		}
 	}
 	return f, nil
@@ -127,7 +128,11 @@ func (c *CachingExtractor) findKept(job stream.Job, origin store.Origin, stream 
 	if err != nil {
 		return keptBag{}, ""
 	}
-	key, _ = store.Key([]any{settings, content, origin.Start, origin.End, origin.FrameRate}) // a valid recipe has only finite numbers
+	parts := []any{settings, content, origin.Start, origin.End, origin.FrameRate}
+	if origin.Region != (video.Box{}) {
+		parts = append(parts, origin.Region)
+	}
+	key, _ = store.Key(parts) // a valid recipe has only finite numbers
 	if cborcodec.Decode(c.kept.Get(key), &found) == nil {
 		return found, key
 	}
@@ -160,5 +165,5 @@ func readBag(from *store.Store, record store.Record, s recipe.Stream) keptBag {
 	if cmp.Or(timesErr, err) != nil || len(times) == 0 || len(values) == 0 || len(values)%rows != 0 {
 		return keptBag{}
 	}
-	return keptBag{times, record.Still, slices.Collect(slices.Chunk(values, len(values)/rows))}
+	return keptBag{times, record.Still, slices.Collect(slices.Chunk(values, len(values)/rows)), record.Box}
 }

@@ -50,7 +50,7 @@ func OpenFeatureFolder(ctx context.Context, dir string, job ExtractJob, clips []
 	if f.Extractor, err = stream.NewExtractor(job.Recipe, e); err != nil {
 		return nil, err
 	}
-	settings := featureSettings{Version: featureVersion, Recipe: recipe.Recipe{Flow: job.Recipe.Flow, Streams: e.AsRun(job.Recipe).Streams}, Rate: job.Rate, EveryFrame: job.EveryFrame}
+	settings := featureSettings{Version: featureVersion, Recipe: recipe.Recipe{Follow: job.Recipe.Follow, Flow: job.Recipe.Flow, Streams: e.AsRun(job.Recipe).Streams}, Rate: job.Rate, EveryFrame: job.EveryFrame}
 	if job.Rate == 0 && !job.EveryFrame {
 		settings.Recipe.Samples, settings.Recipe.NearKeyFrames = job.Recipe.Samples, job.NearKeyFrames
 	}
@@ -100,7 +100,7 @@ func (f *FeatureFolder) write(ctx context.Context, clip video.Clip, dir string, 
 	if err := pass.Run(clip, share); err != nil {
 		return err
 	}
-	record.Samples, record.Still = len(features.Times), features.Still
+	record.Samples, record.Still, record.Box = len(features.Times), features.Still, features.Box
 	return f.Compute(ctx, func(*engine.Buffers) error {
 		err := npy.Save(filepath.Join(dir, timesFile), features.Times, len(features.Times))
 		for i := 0; err == nil && i < len(bags); i++ {

@@ -87,7 +87,7 @@ func answer(r request, borrowed *borrower, send func(reply)) {
 	pass := func(sample video.Sample) error {
 		message := reply{Sample: &sample}
 		for _, frame := range sample.Stack {
-			if message.Stack = append(message.Stack, frame.Time); sent[frameName{sample.Plan, frame.Time}] == nil {
+			if message.Stack = append(message.Stack, frame.Time); sent[frameName{sample.Plan, sample.Box, frame.Time}] == nil {
 				message.Fresh = append(message.Fresh, frame)
 			}
 		}
@@ -117,6 +117,7 @@ type recentFrames map[frameName]*video.Frame
 
 type frameName struct {
 	plan int
+	box  video.Box
 	time float64
 }
 
@@ -127,6 +128,6 @@ func (r recentFrames) update(message reply) {
 		}
 	}
 	for _, frame := range message.Fresh {
-		r[frameName{message.Sample.Plan, frame.Time}] = frame
+		r[frameName{message.Sample.Plan, message.Sample.Box, frame.Time}] = frame
 	}
 }

@@ -142,7 +142,7 @@ func (p *Pool) relay(c *child, path string, use func(video.Sample) error) (done 
 		case message.Sample != nil:
 			frames.update(message)
 			for _, time := range message.Stack {
-				message.Sample.Stack = append(message.Sample.Stack, frames[frameName{message.Sample.Plan, time}])
+				message.Sample.Stack = append(message.Sample.Stack, frames[frameName{message.Sample.Plan, message.Sample.Box, time}])
 			}
 			if err := use(*message.Sample); err != nil {
 				return false, err

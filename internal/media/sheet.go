@@ -64,7 +64,9 @@ func Sheet(title string, tiles []Tile) image.Image {
 		at := image.Pt(gap+i%columns*cell.X, heading+i/columns*cell.Y)
 		for _, picture := range []*video.RGB{tile.Frame, tile.Flow} {
 			source := picture.RGBA()
-			draw.BiLinear.Scale(sheet, box(at, size.X, size.Y), source, source.Rect, draw.Src, nil)
+			// The flow is of the box, which may have another shape than the frame.
+			fitted := image.Pt(min(size.X, size.Y*picture.Width/picture.Height), min(size.Y, size.X*picture.Height/picture.Width))
+			draw.BiLinear.Scale(sheet, box(at.Add(size.Sub(fitted).Div(2)), fitted.X, fitted.Y), source, source.Rect, draw.Src, nil)
 			at.Y += size.Y
 		}
 		fill(box(at, size.X, bar), track)

@@ -19,12 +19,13 @@ const readerVersion = 1
 
 // An Origin is the video that results were made from, as it was then.
 type Origin struct {
-	Video     string  `json:"video"` // absolute, with links resolved
-	Start     float64 `json:"start,omitempty"`
-	End       float64 `json:"end,omitempty"`
-	FrameRate float64 `json:"frame_rate,omitempty"`
-	Bytes     int64   `json:"bytes"`
-	Modified  int64   `json:"modified_ns"`
+	Video     string    `json:"video"` // absolute, with links resolved
+	Start     float64   `json:"start,omitempty"`
+	End       float64   `json:"end,omitempty"`
+	FrameRate float64   `json:"frame_rate,omitempty"`
+	Region    video.Box `json:"region,omitzero"`
+	Bytes     int64     `json:"bytes"`
+	Modified  int64     `json:"modified_ns"`
 }
 
 // OriginOf describes a file, or the frames of a folder. With an error, only the place is set.
@@ -34,7 +35,7 @@ func OriginOf(source video.Source) (Origin, error) {
 		path = resolved
 	}
 	// JSON holds only UTF-8, and two names must not become one.
-	o := Origin{Video: escape(path), Start: source.Start, End: source.End}
+	o := Origin{Video: escape(path), Start: source.Start, End: source.End, Region: source.Region}
 	var info os.FileInfo
 	if err == nil {
 		info, err = os.Stat(path)
@@ -75,14 +76,24 @@ func escape(text string) string {
 	return b.String()
 }
 
-// A Place is what tells one video, or one stretch of it, from another.
+// A Place is what tells one video, or one stretch or region of it, from another.
 type Place struct {
 	Video      string
 	Start, End float64
+	Region     video.Box `json:",omitzero"`
+}
+
+// String is what the name of a folder is a digest of, so it must stay as it is.
+func (p Place) String() string {
+	text := fmt.Sprintf("{%s %v %v}", p.Video, p.Start, p.End)
+	if p.Region != (video.Box{}) {
+		text += p.Region.String()
+	}
+	return text
 }
 
 // Place returns where the origin is, whatever it held.
-func (o Origin) Place() Place { return Place{o.Video, o.Start, o.End} }
+func (o Origin) Place() Place { return Place{o.Video, o.Start, o.End, o.Region} }
 
 // movedTo reports whether the video has gone from here and stands, unchanged, at the other origin.
 func (o Origin) movedTo(other Origin) bool {
@@ -106,6 +117,8 @@ type Record struct {
 	Group   string `json:"group,omitempty"`
 	Samples int    `json:"samples"`
 	Still   bool   `json:"still,omitempty"`
+	// Box is the part of the picture that the features are of, where they follow the action.
+	Box video.Box `json:"box,omitzero"`
 	// Files holds each file's size. It is empty while the files are being replaced, and where there is an Error.
 	Files map[string]int64 `json:"files,omitempty"`
 	// Checksums holds each file's CRC-32, for the kinds that keep them.

@@ -7,6 +7,7 @@ import (
 	"actionrec/internal/engine"
 	"actionrec/internal/vec"
 	"actionrec/recipe"
+	"actionrec/video"
 )
 
 // An accumulation makes the features of some observations, which it takes in order.
@@ -33,6 +34,11 @@ func (p *Pass) accumulate(samples int, put Sink) *accumulation {
 
 func (a *accumulation) add(o *Observation) (err error) {
 	if !o.BetweenSamples {
+		if len(a.Times) == 0 {
+			a.Box = o.Box
+		} else if a.Box != o.Box {
+			a.Box = video.Box{}
+		}
 		a.Times = append(a.Times, o.Time)
 		a.stillness.Add(o)
 	}

@@ -12,7 +12,7 @@ import (
 	"actionrec/video"
 )
 
-// A Preview shows one sample: its frame, and the mean of the flow that the streams saw, on the colour wheel of [flow.Field.Wheel].
+// A Preview shows one sample: its frame with a line round any box, and the mean of the flow that the streams saw, on the colour wheel of [flow.Field.Wheel].
 type Preview struct{ Frame, Flow *video.RGB }
 
 // Evidence is how much one sample carries a video's best class.
@@ -31,16 +31,17 @@ const MaxPreviews = 64
 const fullColour = 4
 
 func (s *Series) watchPreviews() func(*Observation) {
-	frameOf, stackOf := s.needColour(video.Size{Area: 320 * 240}), s.needFlow()
+	s.plan.Overview = video.Size{Area: 320 * 240}
+	stackOf := s.needFlow()
 	return func(o *Observation) {
-		frame := frameOf(o.Sample)
+		frame, picture, box := o.Overview, o.Picture, o.Box
 		o.Preview = then(stackOf(o.Sample), func(pairs []flow.Pair) (p Preview, err error) {
 			err = s.Compute(s.ctx, func(buffers *engine.Buffers) error {
 				summary := &buffers.Images[0]
 				summary.Reshape(3, pairs[0].Height, pairs[0].Width)
-				s.flowRecipe().Stacking.Summary(summary.Values, pairs)
+				s.Recipe.Stacks().Stacking.Summary(summary.Values, pairs)
 				mean := flow.Field{Width: summary.Width, Height: summary.Height, X: summary.Plane(0), Y: summary.Plane(1)}
-				p = Preview{frame, &video.RGB{Width: mean.Width, Height: mean.Height, Pix: mean.Wheel(fullColour)}}
+				p = Preview{frame.Outlined(picture, box), &video.RGB{Width: mean.Width, Height: mean.Height, Pix: mean.Wheel(fullColour)}}
 				return nil
 			})
 			return p, err

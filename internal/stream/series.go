@@ -34,6 +34,7 @@ type Observation struct {
 
 // Observe adds a series to the pass. The plan says only where its samples are.
 func (p *Pass) Observe(sampling video.Plan, extras Extras) *Series {
+	sampling.Follow = p.Recipe.Follow
 	s := &Series{Pass: p, plan: p.addPlan(sampling)}
 	observers := map[*plan][]observer{s.plan: make([]observer, len(p.streams))}
 	for i, each := range p.streams {
@@ -43,9 +44,9 @@ func (p *Pass) Observe(sampling video.Plan, extras Extras) *Series {
 		}
 		observers[frames][i] = observe
 	}
-	// Cuts show in stacks. Previews come last, so that asking for them changes no answer.
+	// Cuts and the box show in stacks. Previews come last, so that asking for them changes no answer.
 	var watchers []func(*Observation)
-	if extras.Cuts {
+	if extras.Cuts || sampling.Follow {
 		s.needFlow()
 	}
 	if watchers = append(watchers, s.watchThumbnails()); extras.Cuts {

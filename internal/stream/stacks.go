@@ -1,7 +1,6 @@
 package stream
 
 import (
-	"cmp"
 	"maps"
 	"sync"
 
@@ -16,18 +15,22 @@ const longestGap = 0.15
 
 // needFlow asks for each sample's stack, and returns what gives its flow. A recipe with no flow of its own gets the usual one.
 func (s *Series) needFlow() func(video.Sample) future[[]flow.Pair] {
-	f := s.flowRecipe()
+	f := s.Recipe.Stacks()
 	s.plan.Pairs, s.plan.Interval, s.plan.Grey = f.Pairs, f.Interval, f.Size
-	return once(s.Pass, f, func() *stacker { return &stacker{s.Pass, f, map[[2]float64]*pendingPair{}} }).claim
+	return once(s.Pass, f, func() *stacker { return &stacker{s.Pass, f, map[pairName]*pendingPair{}} }).claim
 }
-
-func (p *Pass) flowRecipe() recipe.Flow { return cmp.Or(p.Recipe.Flow, recipe.UsualFlow()) }
 
 // A stacker solves each pair of a pass's frames once, however many stacks, streams and series it is in.
 type stacker struct {
 	*Pass
 	recipe.Flow
-	recent map[[2]float64]*pendingPair // by the times of its frames
+	recent map[pairName]*pendingPair
+}
+
+type pairName struct {
+	from, to float64 // the times of its frames
+	box      video.Box
+	plan     int // where there is a box, since plans cut theirs from frames of different sizes
 }
 
 type pendingPair struct {
@@ -39,16 +42,19 @@ type pendingPair struct {
 // claim is called for samples in order of time, or nearly so where they are of several series.
 func (s *stacker) claim(sample video.Sample) future[[]flow.Pair] {
 	frames := sample.Stack
-	maps.DeleteFunc(s.recent, func(times [2]float64, _ *pendingPair) bool { return times[1] < frames[0].Time-s.Interval })
+	maps.DeleteFunc(s.recent, func(name pairName, _ *pendingPair) bool { return name.to < frames[0].Time-s.Interval })
 	var all, own []*pendingPair
 	solveOwn := sync.OnceValue(func() error { return s.solve(own) })
 	for i, to := range frames[1:] {
-		times := [2]float64{frames[i].Time, to.Time}
-		if s.recent[times] == nil {
-			s.recent[times] = &pendingPair{from: frames[i], to: to, solve: solveOwn}
-			own = append(own, s.recent[times])
+		name := pairName{from: frames[i].Time, to: to.Time, box: sample.Box}
+		if s.Recipe.Follow {
+			name.plan = sample.Plan
 		}
-		all = append(all, s.recent[times])
+		if s.recent[name] == nil {
+			s.recent[name] = &pendingPair{from: frames[i], to: to, solve: solveOwn}
+			own = append(own, s.recent[name])
+		}
+		all = append(all, s.recent[name])
 	}
 	return func() ([]flow.Pair, error) {
 		// Its own pairs come first, since other samples are at work on the rest.

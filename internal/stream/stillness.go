@@ -1,6 +1,7 @@
 package stream
 
 import (
+	"cmp"
 	"math"
 	"slices"
 	"sync"
@@ -57,7 +58,8 @@ func (s *Series) watchThumbnails() func(*Observation) {
 			if at := slices.Index(previous.Stack, frame); at >= 0 {
 				o.thumbnails = append(o.thumbnails, previous.thumbnails[at])
 			} else {
-				o.thumbnails = append(o.thumbnails, sync.OnceValue(func() thumbnail { return thumbnailOf(frame.Pix, frame.Rect.Dx(), frame.Rect.Dy(), 1) }))
+				grey := cmp.Or(frame.Whole, frame.Gray) // a box that moves is neither motion nor a cut
+				o.thumbnails = append(o.thumbnails, sync.OnceValue(func() thumbnail { return thumbnailOf(grey.Pix, grey.Rect.Dx(), grey.Rect.Dy(), 1) }))
 			}
 		}
 		previous = o

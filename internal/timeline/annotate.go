@@ -6,7 +6,6 @@ import (
 	"image"
 	"io"
 	"os"
-	"slices"
 
 	"actionrec/internal/atomicfile"
 	"actionrec/internal/engine"
@@ -27,7 +26,7 @@ func CheckAnnotatedPath(path string, clip video.Clip) error {
 	return annotatedFile.Check(path, clip.Path)
 }
 
-// Annotate writes a clip as H.264 at a steady frame rate, without sound, with its timeline's labels drawn on it.
+// Annotate writes a clip as H.264 at a steady frame rate, without sound, with its timeline's labels and boxes drawn on it.
 // progress, which may be nil, is told the seconds done and the seconds in all.
 func Annotate(ctx context.Context, run *engine.Engine, path string, clip video.Clip, segments []Segment, progress func(done, total float64)) error {
 	if err := CheckAnnotatedPath(path, clip); err != nil {
@@ -106,11 +105,12 @@ func (a *annotator) writeUntil(ctx context.Context, end float64) error {
 		for len(a.segments) > 1 && a.segments[0].End <= a.next() {
 			a.segments = a.segments[1:]
 		}
-		frame := *a.held.Colour[0]
-		if frame.Pix = slices.Clone(frame.Pix); len(a.segments) > 0 {
-			a.captioner.Caption(&frame, a.segments[0].Caption())
+		frame := a.held.Colour[0]
+		if len(a.segments) > 0 {
+			frame = frame.Outlined(a.held.Picture, a.segments[0].BoxAt(a.next()))
+			a.captioner.Caption(frame, a.segments[0].Caption())
 		}
-		if err := cmp.Or(ctx.Err(), a.film.Add(&frame)); err != nil {
+		if err := cmp.Or(ctx.Err(), a.film.Add(frame)); err != nil {
 			return err
 		}
 	}

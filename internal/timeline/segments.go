@@ -17,6 +17,8 @@ type Segment struct {
 	Label string  `json:"label"`
 	// Probability is the label's mean over the stretch, where [learn.Unknown] has a share too.
 	Probability float64 `json:"probability"`
+	// Boxes say where the action is, for a model that follows it. The first is from the start.
+	Boxes []TimedBox `json:"boxes,omitempty"`
 }
 
 // Caption returns the label with its probability.
@@ -94,10 +96,9 @@ func (l *labelling) extend(end float64, probabilities []float64) {
 
 // segments are rounded to the millisecond.
 func (l *labelling) segments() (all []Segment) {
-	round := func(seconds float64) float64 { return math.Round(1000*seconds) / 1000 }
 	last := l.best().last
 	for r := &last; r != nil && r.end > r.start; r = r.before {
-		all = append(all, Segment{round(r.start), round(r.end), l.labels[r.label], min(r.gain/(r.end-r.start), 1)})
+		all = append(all, Segment{Start: round(r.start), End: round(r.end), Label: l.labels[r.label], Probability: min(r.gain/(r.end-r.start), 1)})
 	}
 	slices.Reverse(all)
 	return all

@@ -79,6 +79,7 @@ func (s slidingSeries) score(window stream.Window) (learn.Verdict, error) {
 }
 
 func updateOf(o *stream.Observation, result learn.Result) (u Update, err error) {
+	result.Box = o.Box
 	if u = (Update{Time: o.Time, End: o.End, Result: result}); o.Preview != nil {
 		u.Preview, err = o.Preview()
 	}
@@ -106,7 +107,7 @@ func Join(ctx context.Context, pass *stream.Pass, start float64, scorer Scorer, 
 		t.labelling.extend(t.end, t.probabilities)
 		return err
 	})
-	return t.labelling.segments
+	return func() []Segment { return withBoxes(t.labelling.segments(), t.boxes) }
 }
 
 type timeline struct {
@@ -119,6 +120,7 @@ type timeline struct {
 
 	labelling     *labelling
 	probabilities []float64 // of the sample that was labelled last
+	boxes         []TimedBox
 }
 
 // skipGap ends the shot where the footage stops, and labels the time until it goes on as unknown.
@@ -142,6 +144,7 @@ func (t *timeline) prepare(o *stream.Observation) engine.Task {
 		t.shot = append(t.shot, o)
 		return compute(o)
 	}
+	t.boxes = noteBox(t.boxes, o.Sample)
 	if t.end = o.End; o.Cut > 0 {
 		return t.endShot(o.Cut)
 	}
