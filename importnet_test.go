@@ -56,7 +56,7 @@ func TestAnImportedFlowNetworkGetsItsPairsAsGreyLevels(t *testing.T) {
 	if reference.Distance(got, []float32{x, y, x, y, x, y}) > 0.35 {
 		t.Errorf("got %v, want (%.2f, %.2f) three times", got, x, y)
 	}
-	if recipe.Flow.Solver != flow.OpenCV() || recipe.Flow.Pairs != 3 || recipe.Streams[0].Ranges != nil {
+	if recipe.Flow.Solver != flow.Denseflow() || recipe.Flow.Pairs != 3 || recipe.Streams[0].Ranges != nil {
 		t.Errorf("recipe %+v", recipe)
 	}
 	if peaks, _ := firstFeature(t, store, Choices{Frames: NoStream, Flow: "temporal", CentreCrop: true}, video); peaks[0] < 15 || peaks[0] != float32(math.Round(float64(peaks[0]))) {

@@ -38,6 +38,9 @@ func Version() (string, error) {
 // A Net is a loaded network. On the CPU each run stays on its caller's thread, so the caller
 // owns the thread budget and results cannot depend on it. Runs may be concurrent.
 type Net struct {
+	// SecondAxis, if set, splits an image's channels over two axes, of which the first has this size. It is for a network with a time axis.
+	SecondAxis int
+
 	session *ort.DynamicAdvancedSession
 	outputs int
 	batcher *batcher // nil on the CPU
@@ -86,14 +89,39 @@ func (n *Net) Run(image *Image) ([][]float32, error) {
 	return n.run(image)
 }
 
-func (n *Net) run(image *Image) ([][]float32, error) {
-	input, err := ort.NewTensor(ort.NewShape(int64(len(image.Values)/(image.Channels*image.Height*image.Width)), int64(image.Channels), int64(image.Height), int64(image.Width)), image.Values)
+// Shapes runs the network, and returns the shape of each output.
+func (n *Net) Shapes(image *Image) (shapes [][]int, err error) {
+	outputs, err := n.outputsOf(image)
+	for _, output := range outputs {
+		var shape []int
+		for _, size := range output.GetShape() {
+			shape = append(shape, int(size))
+		}
+		shapes, err = append(shapes, shape), errors.Join(err, output.Destroy())
+	}
+	return shapes, err
+}
+
+func (n *Net) outputsOf(image *Image) ([]ort.Value, error) {
+	shape := ort.NewShape(int64(len(image.Values)/(image.Channels*image.Height*image.Width)), int64(image.Channels), int64(image.Height), int64(image.Width))
+	if n.SecondAxis > 0 {
+		shape = slices.Replace(shape, 1, 2, int64(n.SecondAxis), int64(image.Channels/n.SecondAxis))
+	}
+	input, err := ort.NewTensor(shape, image.Values)
 	if err != nil {
 		return nil, err
 	}
 	defer input.Destroy()
 	outputs := make([]ort.Value, n.outputs)
 	if err := n.session.Run([]ort.Value{input}, outputs); err != nil {
+		return nil, err
+	}
+	return outputs, nil
+}
+
+func (n *Net) run(image *Image) ([][]float32, error) {
+	outputs, err := n.outputsOf(image)
+	if err != nil {
 		return nil, err
 	}
 	features := make([][]float32, n.outputs)
@@ -110,32 +138,3 @@ func (n *Net) run(image *Image) ([][]float32, error) {
 
 // Close frees the network. No run may be under way.
 func (n *Net) Close() { _ = n.session.Destroy() }
-
-// A Signature is what an ONNX file takes and gives. Sizes that it leaves open are zero.
-type Signature struct {
-	Input                   string
-	Channels, Height, Width int
-	Outputs                 []string
-}
-
-// Inspect reads the signature of a network that takes one batch of images.
-func Inspect(path string) (Signature, error) {
-	options, err := newOptions()
-	if err != nil {
-		return Signature{}, err
-	}
-	defer options.Destroy()
-	inputs, outputs, err := ort.GetInputOutputInfoWithOptions(path, options)
-	if err != nil {
-		return Signature{}, err
-	}
-	if len(inputs) != 1 || len(inputs[0].Dimensions) != 4 || inputs[0].Dimensions[0] > 1 || inputs[0].DataType != ort.TensorElementDataTypeFloat {
-		return Signature{}, fmt.Errorf("it must take one float32 tensor of shape [1 or any, channels, height, width], but takes %v", inputs)
-	}
-	size := func(axis int) int { return int(max(inputs[0].Dimensions[axis], 0)) }
-	s := Signature{Input: inputs[0].Name, Channels: size(1), Height: size(2), Width: size(3)}
-	for _, output := range outputs {
-		s.Outputs = append(s.Outputs, output.Name)
-	}
-	return s, nil
-}

@@ -31,6 +31,15 @@ func (m *Image) Crop(src *Image, side int) {
 	}
 }
 
+// Regroup sets m to src, whose channels are in runs of the given length, with the first of every run first, and so on.
+// That turns frames that follow one another into an input whose channels come before time.
+func (m *Image) Regroup(src *Image, run int) {
+	m.Reshape(src.Channels, src.Height, src.Width)
+	for c := range m.Channels {
+		copy(m.Plane(c%run*(m.Channels/run)+c/run), src.Plane(c))
+	}
+}
+
 // Stretch sets m to src resized bilinearly.
 func (m *Image) Stretch(src *Image, height, width int) {
 	m.Reshape(src.Channels, height, width)

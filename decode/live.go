@@ -21,10 +21,11 @@ type liveSampler struct {
 
 type livePlan struct {
 	Plan
-	recent []*Frame
-	count  int
-	due    float64    // the time of the next sample
-	gap    [2]float64 // before it
+	recent  []*Frame
+	snippet liveSnippet
+	count   int
+	due     float64    // the time of the next sample
+	gap     [2]float64 // before it
 }
 
 func newLiveSampler(plans []Plan, threads Threads, use func(Sample) error) *liveSampler {
@@ -80,7 +81,7 @@ func (s *liveSampler) skip(gap [2]float64) {
 		} else {
 			p.gap = gap
 		}
-		p.recent, p.due = nil, gap[1]+1/p.Rate
+		p.recent, p.snippet, p.due = nil, liveSnippet{}, gap[1]+1/p.Rate
 	}
 }
 
@@ -92,7 +93,7 @@ func (s *liveSampler) add(now float64) error {
 	s.hold()
 	for i := range s.plans {
 		if p := &s.plans[i]; s.isDue(p, now) {
-			sample := Sample{Plan: i, Index: p.count, Time: now, Gap: p.gap, Stack: slices.Clip(p.recent)}
+			sample := Sample{Plan: i, Index: p.count, Time: now, Gap: p.gap, Stack: slices.Clip(p.recent), Snippet: slices.Clip(p.snippet.frames)}
 			s.converter.colour(&sample, p.Plan)
 			s.outbox.add(sample)
 			p.count, p.gap = p.count+1, [2]float64{}
@@ -106,6 +107,7 @@ func (s *liveSampler) add(now float64) error {
 func (s *liveSampler) isDue(p *livePlan, now float64) bool {
 	// A frame stands for the times that it is the nearest to.
 	half := min(now-s.previous, 1/cmp.Or(p.Rate, 5)) / 2
+	p.snippet.offer(s.converter, p.Plan, now, now-s.previous)
 	n := len(p.recent)
 	stacked := p.Pairs > 0 && (n == 0 || p.recent[n-1].Time+p.Interval <= now+half)
 	if stacked {

@@ -10,13 +10,17 @@ import (
 // pending is a sample that still waits for frames.
 type pending struct {
 	Sample
-	part      span    // of the footage, which its stack stays within
-	notBefore float64 // the key frame that it was moved to
-	centre    float64
-	nextGrey  float64
-	hasCentre bool
-	closed    bool // its stack takes no more frames
+	part          span    // of the footage, which its stack stays within
+	notBefore     float64 // the key frame that it was moved to
+	centre        float64
+	nextGrey      float64
+	nextOfSnippet float64
+	hasCentre     bool
+	closed        bool // its stack takes no more frames
 }
+
+// start is the time of the first frame that a sample needs, before it has any.
+func (p pending) start() float64 { return min(p.nextGrey, p.nextOfSnippet) }
 
 // A sampler collects samples of one plan from the frames of a pass.
 type sampler struct {
@@ -53,7 +57,7 @@ func (s *sampler) needs() float64 {
 		return s.first()
 	}
 	if next, ok := s.upcoming(); ok {
-		return next.nextGrey
+		return next.start()
 	}
 	return math.Inf(1)
 }
@@ -62,9 +66,13 @@ func (s *sampler) wantsGrey(p *pending) bool {
 	return s.plan.Pairs > 0 && len(p.Stack) <= s.schedule.pairs && !p.closed
 }
 
+func (s *sampler) wantsSnippet(p *pending) bool {
+	return len(p.Snippet) < s.plan.Snippet.Length && !p.closed
+}
+
 // completed removes the first sample that waits, if it has all its frames.
 func (s *sampler) completed() (sample Sample, ok bool) {
-	if len(s.waiting) == 0 || !s.waiting[0].hasCentre || s.wantsGrey(&s.waiting[0]) {
+	if len(s.waiting) == 0 || !s.waiting[0].hasCentre || s.wantsGrey(&s.waiting[0]) || s.wantsSnippet(&s.waiting[0]) {
 		return Sample{}, false
 	}
 	sample, s.waiting[0] = s.waiting[0].Sample, pending{}
@@ -78,7 +86,7 @@ const mostSamplesOfAFrame = 200_000
 
 // begin adds to waiting the samples that start by reach, or whose middle comes before until.
 func (s *sampler) begin(reach, until float64) error {
-	for next, ok := s.upcoming(); ok && (next.nextGrey <= reach || next.centre < until); next, ok = s.upcoming() {
+	for next, ok := s.upcoming(); ok && (next.start() <= reach || next.centre < until); next, ok = s.upcoming() {
 		if s.waiting, s.begun = append(s.waiting, next), s.begun+1; len(s.waiting) > mostSamplesOfAFrame {
 			return fmt.Errorf("%w: the frame at %.1f s stays for more than %d samples", video.ErrTooLarge, s.now, mostSamplesOfAFrame)
 		}
@@ -96,7 +104,7 @@ func (s *sampler) see() error {
 		return err
 	}
 	if s.plan.EveryFrame {
-		s.waiting = append(s.waiting, pending{Sample: Sample{Index: s.begun}, part: span{s.first(), s.last()}, centre: s.now, nextGrey: s.now})
+		s.waiting = append(s.waiting, pending{Sample: Sample{Index: s.begun}, part: span{s.first(), s.last()}, centre: s.now, nextGrey: s.now, nextOfSnippet: s.now})
 		s.begun++
 	}
 	for i := range s.waiting {
@@ -115,13 +123,16 @@ func (s *sampler) offer(p *pending, reach, until float64) error {
 	takesGrey, takesColour := s.wantsGrey(p) && p.nextGrey <= reach, !p.hasCentre && p.centre <= reach
 	// A part ends at a gap, or, if it is one frame after a gap, with the video.
 	endsPart := !s.plan.EveryFrame && s.now > p.part.from-1 && (until > p.part.to+1 || (p.part.length() < 1e-6 && len(s.parts) > 1))
-	if paused || takesGrey || takesColour || endsPart {
+	extendsSnippet := s.wantsSnippet(p) && p.nextOfSnippet <= reach
+	if paused || takesGrey || takesColour || extendsSnippet || endsPart {
 		if err := s.load(); err != nil {
 			return err
 		}
 	}
 	if paused {
-		p.Stack, p.hasCentre = nil, false
+		p.Stack, p.Snippet, p.hasCentre = nil, nil, false
+	} else if extendsSnippet {
+		p.Snippet, p.nextOfSnippet = append(p.Snippet, s.converter.snippetFrame(s.plan)), s.now+s.schedule.snippetStep
 	}
 	if takesGrey || (s.plan.Pairs > 0 && p.Stack == nil && (paused || endsPart)) {
 		p.Stack, p.nextGrey = append(p.Stack, s.converter.frame(s.plan, s.now)), s.now+s.plan.Interval

@@ -7,13 +7,15 @@ import (
 
 // A schedule places the samples of a plan that is not for every frame.
 type schedule struct {
-	count    int
-	parts    []scheduledPart
-	interval float64
-	pairs    int     // of a stack, which at a low frame rate has fewer, so as to cover the same time
-	stack    float64 // time from a stack's first frame to its last
-	step     float64 // the usual time between samples
-	moved    map[int]keyAt
+	count       int
+	parts       []scheduledPart
+	interval    float64
+	pairs       int     // of a stack, which at a low frame rate has fewer, so as to cover the same time
+	stack       float64 // time from a stack's first frame to its last
+	snippet     float64 // the same for a snippet
+	snippetStep float64
+	step        float64 // the usual time between samples
+	moved       map[int]keyAt
 }
 
 // A scheduledPart is a part of the footage, with the samples from first on.
@@ -33,6 +35,8 @@ func (v *Video) schedule(plan Plan) schedule {
 	pair := max(math.Round(plan.Interval/v.interval), 1) * v.interval
 	s.pairs = min(max(int(math.Round(float64(plan.Pairs)*plan.Interval/pair)), 1), plan.Pairs)
 	s.stack = float64(s.pairs) * pair
+	s.snippetStep = snippetStep(plan, v.interval)
+	s.snippet = float64(max(plan.Snippet.Length-1, 0)) * s.snippetStep
 	duration := v.lengthOf(v.parts)
 	if plan.Multiple > 0 {
 		s.count = plan.Multiple * max(int(math.Round(duration*plan.Rate/float64(plan.Multiple))), 1)
@@ -62,8 +66,9 @@ func (s schedule) sample(i int) pending {
 	// The nudge keeps a time that falls between two frames from depending on rounding.
 	p.centre = max(min(part.from+part.offset+(float64(i-part.first)+0.5)*part.step-0.47*s.interval, part.to), part.from)
 	p.nextGrey = max(min(p.centre-s.stack/2, part.to-s.stack), part.from)
+	p.nextOfSnippet = max(min(p.centre-s.snippet/2, part.to-s.snippet), part.from)
 	if key, ok := s.moved[i]; ok {
-		p.notBefore, p.nextGrey, p.centre = key.time, key.time, key.time+keyLead-0.03*s.interval
+		p.notBefore, p.nextGrey, p.nextOfSnippet, p.centre = key.time, key.time, key.time, key.time+keyLead-0.03*s.interval
 	}
 	return p
 }
@@ -106,8 +111,8 @@ func (v *Video) moveToKeyFrames(s *schedule) error {
 // want returns the frames that a sample needs, as far as can be told without decoding.
 func (v *Video) want(s schedule, i int) want {
 	p := s.sample(i)
-	w := v.wantFrom(p.nextGrey)
-	w.to, w.frames = max(p.nextGrey+s.stack, p.centre)+v.interval/2, s.pairs+1
+	w := v.wantFrom(p.start())
+	w.to, w.frames = max(p.nextGrey+s.stack, p.nextOfSnippet+s.snippet, p.centre)+v.interval/2, max(s.pairs, int(math.Round(s.snippet/v.interval)))+1
 	if key, ok := s.moved[i]; ok {
 		w.key, w.onKey = key.key, true
 	}

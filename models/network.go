@@ -13,7 +13,7 @@ import (
 // The formats of weights.
 const (
 	Safetensors = "safetensors" // a ResNet or a VGG-16, with timm's or torchvision's tensor names
-	ONNX        = "onnx"        // any graph that takes one batch of float images
+	ONNX        = "onnx"        // any graph that takes one batch of float images, or of snippets
 )
 
 // GraphInput names the input of every graph built from safetensors.
@@ -37,7 +37,16 @@ type Network struct {
 	BGR       bool `json:",omitempty"`
 	// Window, if not zero, is how many consecutive samples the network takes at once.
 	Window int `json:",omitempty"`
+	// Snippet is set for a network whose input has a time axis. Channels are then those of one frame.
+	Snippet Snippet `json:",omitzero"`
+	// Averages are for those layers of such a network that have axes of time, space or tokens.
+	Averages map[string]Average `json:",omitempty"`
+	// FlowPreset names the solver whose flow an imported network expects. It is "opencv" where empty.
+	FlowPreset string `json:",omitzero"`
 }
+
+// InputChannels is how many planes the network takes for one sample.
+func (n Network) InputChannels() int { return n.Channels * max(n.Snippet.Length, 1) }
 
 // A Listing is a network that can be downloaded.
 type Listing struct {
@@ -126,8 +135,12 @@ func (n Network) Validate() error {
 		err = fmt.Errorf("the mean and the deviation each need 1 number or %d", n.Channels)
 	case !(slices.Min(n.Std) > 0 && slices.Max(n.Std) < 1e6 && max(slices.Max(n.Mean), -slices.Min(n.Mean)) < 1e6):
 		err = errors.New("the deviation must be above zero, and it and the mean under a million")
+	case n.Snippet != Snippet{} && (n.Format != ONNX || n.Width == 0):
+		err = errors.New("only an ONNX graph of a known size can have a time axis")
 	default:
-		return nil
+		if err = n.Snippet.validate(n.Channels); err == nil {
+			return nil
+		}
 	}
 	return fmt.Errorf("network %q: %w", n.Name, err)
 }

@@ -167,7 +167,11 @@ var ErrNotDownloaded = errors.New("the weights have not been downloaded")
 // ONNXFile returns the path of a file whose outputs are the given layers, building it on first use. With ranges
 // it is 8-bit, and without them float. It only computes: where it would have to download, it returns [ErrNotDownloaded].
 func (s Store) ONNXFile(ctx context.Context, n Network, layers []string, ranges Ranges) (string, error) {
-	path, err := s.cachePath("graphs", n.Name+"-%s.onnx", []any{n.Digest, n.Channels, layers, ranges})
+	key := []any{n.Digest, n.Channels, layers, ranges}
+	if len(n.Averages) > 0 {
+		key = append(key, n.Averages)
+	}
+	path, err := s.cachePath("graphs", n.Name+"-%s.onnx", key)
 	weights := strings.TrimSuffix(path, ".onnx") + ".weights"
 	if err != nil || (intact(path) && intact(weights)) {
 		return path, err
@@ -211,7 +215,11 @@ func writeGraph(out onnx.Files, file []byte, n Network, layers []string, ranges 
 	// A copy can be an output whether or not its source already is one.
 	graph := onnx.Extend(out.Model)
 	for _, layer := range layers {
-		graph.Output(graph.Node("Identity", n.Output(layer), []string{layer}))
+		if average, needed := n.Averages[layer]; needed {
+			graph.Output(average.add(graph, n.Output(layer), layer))
+		} else {
+			graph.Output(graph.Node("Identity", n.Output(layer), []string{layer}))
+		}
 	}
 	return graph.Flush()
 }

@@ -34,7 +34,7 @@ type Choices struct {
 	ExactSamples    bool   // never move a sample to a key frame
 	Float           bool   // run the networks in float
 	CentreCrop      bool   // shorter side 256, centre 224
-	FlowPreset      string // "fast" or "opencv"
+	FlowPreset      string // see [flow.Preset]
 	PaperStack      bool   // see [flow.PaperStacking]
 	Pooling         pooling.Method
 	// PoolingC and Eta are those of [pooling.Settings].
@@ -163,7 +163,7 @@ func (c Choices) completeFlow(r *Recipe, s *Stream) (err error) {
 		if n.Channels%2 != 0 {
 			return fmt.Errorf("network %s takes %d channels, but flow has two for each pair", n.Name, n.Channels)
 		}
-		s.Input, s.Gain, r.Flow.Pairs, preset = FlowStack, 0, n.Channels/2, "opencv"
+		s.Input, s.Gain, r.Flow.Pairs, preset = FlowStack, 0, n.Channels/2*n.Snippet.Span(), cmp.Or(n.FlowPreset, "opencv")
 	}
 	if c.CentreCrop || s.Network.Imported {
 		r.Flow.Size = video.Size{ShortSide: usualShortSide}

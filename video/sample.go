@@ -31,6 +31,15 @@ type Plan struct {
 	Pairs    int
 	Interval float64 // the frames of a pair are as near as can be to this many seconds apart
 	Grey     Size
+
+	// Snippet asks for colour frames round each sample, for a network with a time axis. It cannot go with Follow.
+	Snippet Snippet
+}
+
+// A Snippet is Length frames of one size. A Stride of 1 takes every frame of video at up to 44 a second, and about 30 a second of quicker video.
+type Snippet struct {
+	Length, Stride int
+	Size           Size
 }
 
 // A Sample is one moment of a video. Samples may share frames, so none may be changed.
@@ -52,6 +61,8 @@ type Sample struct {
 	// Stack has one frame more than the plan has pairs. Where the video is too
 	// short or too slow for that it has fewer, but at least two.
 	Stack []*Frame
+	// Snippet has fewer frames than the plan asks for, or none, where the footage is too short.
+	Snippet []*RGB
 }
 
 // A Frame is one grey frame of a stack.

@@ -109,6 +109,7 @@ func importCommand(store *models.Store) *cli.Command {
 		Usage:     "add your own ONNX network, or a ResNet or VGG-16 in safetensors",
 		ArgsUsage: "NAME FILE",
 		Description: `A network with 3 input channels reads frames, and one with 2N reads N pairs of flow.
+A video network, whose input has a time axis before or after its 3 or 2 channels, reads a snippet round each sample.
 Each channel's values, from 0 to 255, become (value - mean) / std.`,
 		Flags: []cli.Flag{
 			&cli.StringSliceFlag{Name: "layer", Usage: "offer the layer or ONNX tensor `NAME`; the first is the default", DefaultText: "all layers, or the graph's outputs"},
@@ -116,6 +117,8 @@ Each channel's values, from 0 to 255, become (value - mean) / std.`,
 			numbers("std", "one `NUMBER`, or one for each channel with commas between", imageNetOr128, &spec.Std),
 			&cli.BoolFlag{Name: "bgr", Usage: "frames are blue, green, red, as for Caffe; --mean and --std follow that order", Destination: &spec.BGR},
 			&cli.IntFlag{Name: "size", Usage: "`SIDE` of the input, where an ONNX graph leaves it open", DefaultText: "224", Destination: &spec.Size},
+			&cli.IntFlag{Name: "length", Usage: "a video network reads `N` frames, where its graph leaves that open", DefaultText: "16", Destination: &spec.Length},
+			&cli.IntFlag{Name: "stride", Usage: "a video network reads every `N`th frame", DefaultText: "1", Destination: &spec.Stride},
 			storeFlag(store),
 		},
 		Action: func(c *cli.Context) error {
@@ -131,8 +134,22 @@ Each channel's values, from 0 to 255, become (value - mean) / std.`,
 			if n.Channels == 3 {
 				flag = "--frames"
 			}
-			fmt.Printf("Imported %s, with layers %s.\nUse it with `actionrec train %s %s DIR -o my.model`.\n", n.Name, plain(strings.Join(n.Layers, ", ")), flag, n.Name)
+			fmt.Printf("Imported %s, with layers %s.\n", n.Name, plain(strings.Join(n.Layers, ", ")))
+			describeSnippet(n)
+			fmt.Printf("Use it with `actionrec train %s %s DIR -o my.model`.\n", flag, n.Name)
 			return nil
 		},
+	}
+}
+
+// describeSnippet shows what was worked out from a video network's graph, so that a wrong guess is seen.
+func describeSnippet(n models.Network) {
+	if n.Snippet.Length > 0 {
+		fmt.Printf("It reads %d frames of %dx%d at a stride of %d.\n", n.Snippet.Length, n.Width, n.Height, n.Snippet.Stride)
+	}
+	for _, layer := range n.Layers {
+		if average, needed := n.Averages[layer]; needed {
+			fmt.Printf("Layer %s is averaged to %d features.\n", plain(layer), average.Features)
+		}
 	}
 }

@@ -27,7 +27,11 @@ type Import struct {
 	BGR       bool
 	// Size is the side of the input, for an ONNX graph that leaves it open. The default is 224.
 	Size int
+	// Length is that of a time axis that the graph leaves open, by default 16. Stride is the step between its frames, by default 1.
+	Length, Stride int
 }
+
+const usualSnippetLength = 16
 
 // ImportNetwork checks that an ONNX or safetensors file runs, and adds a copy of it to the store.
 func ImportNetwork(spec Import, store models.Store) (models.Network, error) {
@@ -43,8 +47,14 @@ func ImportNetwork(spec Import, store models.Store) (models.Network, error) {
 		return models.Network{}, err
 	}
 	n, err := spec.describe(file)
+	if err == nil && n.Snippet.Length > 0 {
+		err = tryNetwork(n, file, func(net *cnn.Net, blank *cnn.Image) error { return findAverages(&n, net, blank) })
+	}
 	if err == nil {
-		err = tryNetwork(n, file)
+		err = tryNetwork(n, file, func(net *cnn.Net, blank *cnn.Image) error {
+			layers, err := net.Run(blank)
+			return cmp.Or(err, CheckFeatures(layers))
+		})
 	}
 	if err == nil {
 		err = store.Add(n, file)
@@ -67,6 +77,12 @@ func (spec Import) describe(file []byte) (models.Network, error) {
 		}
 		side := cmp.Or(spec.Size, recipe.UsualSide)
 		n.Input, n.Layers, n.Channels, n.Width, n.Height = s.Input, s.Outputs, s.Channels, cmp.Or(s.Width, side), cmp.Or(s.Height, side)
+		if s.HasTime {
+			n.Snippet = models.Snippet{Length: cmp.Or(s.Length, spec.Length, usualSnippetLength), Stride: cmp.Or(spec.Stride, 1), TimeFirst: s.TimeFirst}
+		}
+	}
+	if (spec.Length != 0 && spec.Length != n.Snippet.Length) || (spec.Stride != 0 && n.Snippet.Length == 0) {
+		return n, errors.New("a stride needs an ONNX graph with a time axis, and a length one that leaves that axis open")
 	}
 	if spec.Size != 0 && (n.Width != spec.Size || n.Height != spec.Size) {
 		return n, errors.New("a size can be chosen only for an ONNX graph that leaves it open")
@@ -81,6 +97,8 @@ func (spec Import) describe(file []byte) (models.Network, error) {
 			slices.Reverse(n.Mean)
 			slices.Reverse(n.Std)
 		}
+	} else {
+		n.FlowPreset = "denseflow"
 	}
 	if len(spec.Mean) > 0 {
 		n.Mean = spec.Mean
@@ -97,8 +115,19 @@ func (spec Import) describe(file []byte) (models.Network, error) {
 	return n, n.Validate()
 }
 
-// tryNetwork runs every layer once, away from the original so that a file that depends on its neighbours fails now.
-func tryNetwork(n models.Network, file []byte) error {
+func findAverages(n *models.Network, net *cnn.Net, blank *cnn.Image) error {
+	shapes, err := net.Shapes(blank)
+	n.Averages = map[string]models.Average{}
+	for i, shape := range shapes {
+		if average, needed := n.AverageOf(shape); needed {
+			n.Averages[n.Layers[i]] = average
+		}
+	}
+	return err
+}
+
+// tryNetwork loads every layer, away from the original so that a file that depends on its neighbours fails now.
+func tryNetwork(n models.Network, file []byte, try func(net *cnn.Net, blank *cnn.Image) error) error {
 	draft, err := atomicfile.NewDraft(filepath.Join(os.TempDir(), "graph.onnx"))
 	if err != nil {
 		return err
@@ -113,7 +142,6 @@ func tryNetwork(n models.Network, file []byte) error {
 	}
 	defer net.Close()
 	var blank cnn.Image
-	blank.Reshape(n.Channels, cmp.Or(n.Height, recipe.UsualSide), cmp.Or(n.Width, recipe.UsualSide))
-	layers, err := net.Run(&blank)
-	return cmp.Or(err, CheckFeatures(layers))
+	blank.Reshape(n.InputChannels(), cmp.Or(n.Height, recipe.UsualSide), cmp.Or(n.Width, recipe.UsualSide))
+	return try(net, &blank)
 }

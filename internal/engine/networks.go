@@ -27,6 +27,16 @@ const gpuBatch = 32
 
 // Open loads the ONNX file that was built for the spec.
 func (s NetworkSpec) Open(path string) (*cnn.Net, error) {
+	net, err := s.open(path)
+	if snippet := s.Network.Snippet; err == nil && snippet.TimeFirst {
+		net.SecondAxis = snippet.Length
+	} else if err == nil && snippet.Length > 0 {
+		net.SecondAxis = s.Network.Channels
+	}
+	return net, err
+}
+
+func (s NetworkSpec) open(path string) (*cnn.Net, error) {
 	var outputs []string
 	for _, layer := range s.Layers {
 		outputs = append(outputs, s.Network.Output(layer))

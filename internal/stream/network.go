@@ -28,8 +28,15 @@ func networkOf(render renderer, readsFlow bool, channelsOfAPair int) constructor
 		if s.ReadsFlow() != readsFlow || s.IsMotion() || !s.ReadsSamples() {
 			return nil, errSettings(s)
 		}
-		if channels := cmp.Or(channelsOfAPair*e.Recipe.Flow.Pairs, 3); channels != s.Network.Channels {
-			return nil, fmt.Errorf("network %s takes %d channels, but the input %s has %d", s.Network.Name, s.Network.Channels, s.Input, channels)
+		if e.Recipe.Follow && !readsFlow && s.Network.Snippet.Length > 0 {
+			return nil, fmt.Errorf("network %s has a time axis, so it reads whole frames and cannot follow the action", s.Network.Name)
+		}
+		takes := s.Network.Channels
+		if channelsOfAPair > 0 {
+			takes *= s.Network.Snippet.Span()
+		}
+		if channels := cmp.Or(channelsOfAPair*e.Recipe.Flow.Pairs, 3); channels != takes {
+			return nil, fmt.Errorf("network %s takes %d channels, but the input %s has %d", s.Network.Name, takes, s.Input, channels)
 		}
 		spec := engine.NetworkSpec{Network: s.Network, Layers: layers, Ranges: s.Ranges, OnGPU: e.CNNDevice == engine.CUDA}
 		n := &network{s, e.Recipe.Flow, render, e.Network(spec), engine.CheckFeatures}
@@ -52,8 +59,15 @@ func (n *network) inputs(s *Series) func(video.Sample) future[networkInput] {
 	loaded := once(s.Pass, n, func() func() error { return sync.OnceValue(func() error { return n.Load(s.ctx) }) })
 	if !n.ReadsFlow() {
 		frameOf := s.needColour(n.Size)
+		if snippet := n.Network.Snippet; snippet.Length > 0 {
+			s.plan.Snippet = video.Snippet{Length: snippet.Length, Stride: snippet.Stride, Size: n.Size}
+		}
 		return func(sample video.Sample) future[networkInput] {
-			return func() (networkInput, error) { return networkInput{frame: frameOf(sample)}, loaded() }
+			input := networkInput{frames: []*video.RGB{frameOf(sample)}}
+			if n.Network.Snippet.Length > 0 && len(sample.Snippet) > 0 {
+				input.frames = sample.Snippet
+			}
+			return func() (networkInput, error) { return input, loaded() }
 		}
 	}
 	stackOf := s.needFlow()

@@ -15,10 +15,10 @@ func init() {
 	constructors[recipe.FlowStack] = networkOf(renderFlowStack, true, 2)
 }
 
-// A networkInput is what a network reads of one sample: a frame of its stream's size, or the stack of flow.
+// A networkInput is what a network reads of one sample: a frame or a snippet of its stream's size, or the stack of flow.
 type networkInput struct {
-	frame *video.RGB
-	stack []flow.Pair
+	frames []*video.RGB
+	stack  []flow.Pair
 }
 
 // A renderer writes the whole frame's input, ready for the network but for its size.
@@ -33,6 +33,10 @@ func (n *network) picture(buffers *engine.Buffers, in networkInput) *cnn.Image {
 	}
 	if width, height := n.Network.Width, n.Network.Height; width > 0 && (width != image.Width || height != image.Height) {
 		spare.Stretch(image, height, width)
+		image, spare = spare, image
+	}
+	if snippet := n.Network.Snippet; snippet.Length > 0 && !snippet.TimeFirst {
+		spare.Regroup(image, n.Network.Channels)
 		return spare
 	}
 	return image
@@ -48,14 +52,18 @@ func (n *network) levels(channel int) (table [256]float32) {
 }
 
 func renderFrame(dst *cnn.Image, n *network, in networkInput) {
-	dst.Reshape(3, in.frame.Height, in.frame.Width)
+	length := max(n.Network.Snippet.Length, 1)
+	dst.Reshape(3*length, in.frames[0].Height, in.frames[0].Width)
 	for channel := range 3 {
-		levels, pixels := n.levels(channel), in.frame.Pix[channel:]
+		levels, offset := n.levels(channel), channel
 		if n.Network.BGR {
-			pixels = in.frame.Pix[2-channel:]
+			offset = 2 - channel
 		}
-		for i, plane := 0, dst.Plane(channel); i < len(plane); i++ {
-			plane[i] = levels[pixels[3*i]]
+		for step := range length {
+			pixels := in.frames[step*len(in.frames)/length].Pix[offset:] // footage too short for a snippet repeats its frames evenly
+			for i, plane := 0, dst.Plane(3*step+channel); i < len(plane); i++ {
+				plane[i] = levels[pixels[3*i]]
+			}
 		}
 	}
 }
@@ -69,8 +77,12 @@ func renderFlowSummary(dst *cnn.Image, n *network, in networkInput) {
 
 // renderFlowStack rounds flow to the grey levels of the JPEG files that flow networks are trained on.
 func renderFlowStack(dst *cnn.Image, n *network, in networkInput) {
-	dst.Reshape(2*len(in.stack), in.stack[0].Height, in.stack[0].Width)
-	n.flow.Stacking.Channels(dst.Values, in.stack)
+	var stack []flow.Pair
+	for i := 0; i < len(in.stack); i += max(n.Network.Snippet.Stride, 1) {
+		stack = append(stack, in.stack[i])
+	}
+	dst.Reshape(2*len(stack), stack[0].Height, stack[0].Width)
+	n.flow.Stacking.Channels(dst.Values, stack)
 	for channel := range dst.Channels {
 		levels, plane := n.levels(channel), dst.Plane(channel)
 		for i, value := range plane {

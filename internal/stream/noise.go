@@ -44,7 +44,7 @@ func (e *Extractor) Noise(ctx context.Context) ([][][]float32, error) {
 	return e.Recipe.Normalised(bags), nil
 }
 
-// ofNoise runs the network on a square frame of random colours, or a stack of random vectors within the bound.
+// ofNoise runs the network on square frames of random colours, or a stack of random vectors within the bound.
 func (n *network) ofNoise(ctx context.Context, random *rand.Rand) ([][]float32, error) {
 	var input networkInput
 	if f := n.flow; n.ReadsFlow() {
@@ -58,9 +58,12 @@ func (n *network) ofNoise(ctx context.Context, random *rand.Rand) ([][]float32, 
 		}
 	} else {
 		size := n.Size.For(1)
-		input.frame = &video.RGB{Width: size.X, Height: size.Y, Pix: make([]uint8, 3*size.X*size.Y)}
-		for i := range input.frame.Pix {
-			input.frame.Pix[i] = uint8(random.Uint32())
+		for range max(n.Network.Snippet.Length, 1) {
+			frame := &video.RGB{Width: size.X, Height: size.Y, Pix: make([]uint8, 3*size.X*size.Y)}
+			for i := range frame.Pix {
+				frame.Pix[i] = uint8(random.Uint32())
+			}
+			input.frames = append(input.frames, frame)
 		}
 	}
 	if err := n.Load(ctx); err != nil {
