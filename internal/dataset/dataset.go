@@ -27,6 +27,7 @@ type Options struct {
 	// FrameTimes returns when each of a video's frames is shown, and then when the last one ends. Times in frames need it.
 	FrameTimes func(video.Source) ([]float64, error)
 	Use        Use
+	LabelMap   LabelMap
 	// VideosOnly leaves out the .npy files in folders.
 	VideosOnly bool
 	// Except is a folder to stay out of: the output, whose frames would be found as input on the next run.
@@ -77,7 +78,7 @@ func Read(inputs []string, options Options) (Set, error) {
 			return Set{}, err
 		}
 	}
-	if err := r.checkFound(inputs[0]); err != nil {
+	if err := cmp.Or(r.checkFound(inputs[0]), r.nameLabels()); err != nil {
 		return r.Set, err
 	}
 	r.name()
@@ -112,7 +113,7 @@ func (r *reader) input(name string) (err error) {
 		if err = r.folder(name); err == nil && len(r.Clips) == clips {
 			err = fmt.Errorf("%s: no videos in it or below it%s", name, r.whyNone())
 		}
-	case absent == nil && slices.Contains(listExtensions, extension(name)):
+	case absent == nil && (slices.Contains(listExtensions, extension(name)) || extension(name) == ".json"):
 		// One class's HMDB51 file may have no clip of the part.
 		if err = r.list(name); err == nil && r.listed == listed && (r.Use == Everything || r.Use == Folding) {
 			err = fmt.Errorf("%s: not a video, and as a list it names none", name)
@@ -143,6 +144,7 @@ type row struct {
 	part      part
 	line      int
 	stretch   stretch
+	mustFit   bool    // the stretch, within its frames
 	rate      float64 // of frames, as a table states it, or 0
 }
 

@@ -108,6 +108,9 @@ func (r *reader) timeRows(rows []row) ([]row, error) {
 		}
 		clock := newFrameClock(times)
 		for _, row := range waiting[source] {
+			if err := row.checkFits(len(times) - 1); err != nil {
+				return nil, err
+			}
 			if row.Start, row.End, err = row.stretch.seconds(clock.countedAt(row.rate)); err != nil {
 				return nil, lineError{row.line, err.Error()}
 			}

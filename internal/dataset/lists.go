@@ -76,9 +76,11 @@ func (r *reader) basesOf(list string) []string {
 
 func (r *reader) list(name string) error {
 	find := func(written string) location { return locate(r.basesOf(name), written) }
-	rows, err := r.readRows(name, func(written string) bool { return find(written).found })
+	rows, ofIDs, err := r.readRows(name, func(written string) bool { return find(written).found })
 	if err != nil {
 		return fmt.Errorf("%s: %w", name, err)
+	} else if ofIDs {
+		return r.idList(name, rows)
 	}
 	if rows, err = r.takeParts(name, rows); err != nil {
 		return err
@@ -90,12 +92,19 @@ func (r *reader) list(name string) error {
 	return nil
 }
 
-// readRows returns a list's rows, with their paths as written.
-func (r *reader) readRows(name string, exists func(string) bool) ([]row, error) {
+// readRows returns a list's rows, with their paths as written, or else their ids.
+func (r *reader) readRows(name string, exists func(string) bool) (rows []row, ofIDs bool, err error) {
 	lines, err := readLines(name)
 	if err != nil {
-		return nil, err
+		return nil, false, err
 	}
+	if rows, ofIDs, err = idRows(lines, extension(name)); !ofIDs {
+		rows, err = r.pathRows(name, lines, exists)
+	}
+	return rows, ofIDs, err
+}
+
+func (r *reader) pathRows(name string, lines []string, exists func(string) bool) ([]row, error) {
 	if hmdb := hmdbName.FindStringSubmatch(filepath.Base(name)); hmdb != nil {
 		return hmdbRows(lines, hmdb[1], r.Use, exists)
 	}
@@ -194,6 +203,9 @@ func splitLast(line string) (before, after string) {
 func listRows(lines []string, exists func(string) bool) (rows []row, unused []string, err error) {
 	if t, ok := findClipTable(lines, exists); ok {
 		return t.rows(lines)
+	}
+	if rows, ok := offsetRows(lines, exists); ok {
+		return rows, nil, nil
 	}
 	for i, line := range lines {
 		if line = strings.TrimSpace(line); strings.Trim(line, ",; \t") == "" {
