@@ -20,6 +20,11 @@ var Vocabularies embed.FS
 //go:embed kinetics400.txt
 var Kinetics400 string
 
+// NameEmbeddings holds X-CLIP's embeddings of those names, and of the bundled classes' words. `make names` computes them.
+//
+//go:embed names.cbor
+var NameEmbeddings string
+
 //go:embed ranges.json
 var measuredRanges []byte
 

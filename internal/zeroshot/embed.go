@@ -13,7 +13,7 @@ import (
 	"actionrec/models"
 )
 
-// An embedder runs X-CLIP's text network, which it loads only for a list that the cache lacks.
+// An embedder runs X-CLIP's text network, which it loads only for labels that are neither shipped nor in the cache.
 type embedder struct{ *engine.Engine }
 
 func xclip() models.Network {
@@ -29,13 +29,36 @@ func loadPart(ctx context.Context, run *engine.Engine, name string) (*engine.Net
 	return part, part.Load(ctx)
 }
 
-func (e embedder) embed(ctx context.Context, labels []string) (embeddings vec.Rows, err error) {
+// Embed returns the labels' embeddings.
+func Embed(ctx context.Context, run *engine.Engine, labels []string, noCache bool) ([][]float32, error) {
+	others, compute := slices.DeleteFunc(slices.Clone(labels), func(label string) bool { return shipped()[asRead(label)] != nil }), embedder{run}.cached
+	if noCache {
+		compute = embedder{run}.run
+	}
+	var computed, all [][]float32
+	if len(others) > 0 {
+		var err error
+		if computed, err = compute(ctx, others); err != nil {
+			return nil, err
+		}
+	}
+	for _, label := range labels {
+		embedding := shipped()[asRead(label)]
+		if embedding == nil {
+			embedding, computed = computed[0], computed[1:]
+		}
+		all = append(all, embedding)
+	}
+	return all, nil
+}
+
+func (e embedder) cached(ctx context.Context, labels []string) (embeddings vec.Rows, err error) {
 	key := []any{xclip().Digest}
 	for _, label := range labels {
 		key = append(key, asRead(label))
 	}
 	data, err := e.Store.Cached("labels", key, func() ([]byte, error) {
-		if embeddings, err = e.compute(ctx, labels); err != nil {
+		if embeddings, err = e.run(ctx, labels); err != nil {
 			return nil, err
 		}
 		return embeddings.MarshalBinary()
@@ -49,8 +72,8 @@ func (e embedder) embed(ctx context.Context, labels []string) (embeddings vec.Ro
 	return embeddings, err
 }
 
-// compute runs labels of one length together, so that none needs padding.
-func (e embedder) compute(ctx context.Context, labels []string) (vec.Rows, error) {
+// run takes labels of one length together, so that none needs padding.
+func (e embedder) run(ctx context.Context, labels []string) (vec.Rows, error) {
 	tokens, err := tokenise(ctx, e.Store, labels)
 	if err != nil {
 		return nil, err

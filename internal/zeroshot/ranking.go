@@ -10,11 +10,9 @@ import (
 
 	"actionrec/internal/engine"
 	"actionrec/internal/stream"
-	"actionrec/internal/vec"
 	"actionrec/learn"
 	"actionrec/models"
 	"actionrec/recipe"
-	"actionrec/video"
 )
 
 // A ranking scores each label by its best window, so that a short action in a long video counts in full. A window's
@@ -35,14 +33,7 @@ type ranking struct {
 // it is to explain, the evidence: the best label's logit for each frame.
 func (r *Ranker) Join(ctx context.Context, pass *stream.Pass, explain bool) func() (learn.Result, []stream.Evidence, error) {
 	k := &ranking{Ranker: r, scores: slices.Repeat([]float64{math.Inf(-1)}, len(r.labels)), mostFamiliar: math.Inf(-1), previews: map[int]func() (stream.Preview, error){}}
-	var filling stream.Window
-	sampling := video.Plan{Rate: float64(models.XCLIPWindow) / windowSeconds, Multiple: models.XCLIPWindow}
-	pass.Observe(sampling, stream.Extras{Previews: explain}).Use(func(o *stream.Observation) engine.Task {
-		window := append(filling, o)
-		if filling = window; len(window) < models.XCLIPWindow {
-			return o.Compute
-		}
-		filling = nil
+	pass.ObserveWindows(models.XCLIPWindow, windowSeconds, stream.Extras{Previews: explain}, func(window stream.Window) engine.Task {
 		return func() (func() error, error) {
 			features, err := pass.Features(window)
 			if err != nil {
@@ -98,5 +89,5 @@ func (k *ranking) dropPreviews() {
 
 func (k *ranking) frameScores(label string) func(sample int) float64 {
 	text := k.texts[slices.Index(k.labels, label)]
-	return func(sample int) float64 { return logitScale * vec.Cosine(k.embeddings[sample], text) }
+	return func(sample int) float64 { return Logit(k.embeddings[sample], text) }
 }

@@ -61,9 +61,10 @@ func New(ctx context.Context, labels []string, options Options) (_ *Ranker, err 
 		return nil, err
 	}
 	r := &Ranker{labels: slices.Clone(labels)}
-	r.texts, err = embedder{run}.withRivals(ctx, labels, options.NoCache)
+	r.texts, err = Embed(ctx, run, labels, options.NoCache)
 	run.Close() // the text network is large, and is not needed again
 	if err == nil {
+		r.texts = append(r.texts, rivalsOf(r.texts)...)
 		r.Extractor, err = stream.NewExtractor(vision, run)
 	}
 	if err == nil && options.Prompts {
@@ -72,19 +73,10 @@ func New(ctx context.Context, labels []string, options Options) (_ *Ranker, err 
 	return r, err
 }
 
-func (e embedder) withRivals(ctx context.Context, labels []string, noCache bool) ([][]float32, error) {
-	embed := e.embed
-	if noCache {
-		embed = e.compute
-	}
-	own, err := embed(ctx, labels)
-	if err != nil {
-		return nil, err
-	}
-	names, err := e.embed(ctx, Kinetics400())
-	return append(own, slices.DeleteFunc(names, func(name []float32) bool {
-		return slices.ContainsFunc(own, func(label []float32) bool { return vec.Cosine(name, label) >= relatedCosine })
-	})...), err
+func rivalsOf(labels [][]float32) [][]float32 {
+	return slices.DeleteFunc(slices.Clone(kineticsEmbeddings()), func(name []float32) bool {
+		return slices.ContainsFunc(labels, func(label []float32) bool { return vec.Cosine(name, label) >= relatedCosine })
+	})
 }
 
 // logits takes one window's features, by stream and then by sample.
@@ -100,12 +92,7 @@ func (r *Ranker) logits(ctx context.Context, bags [][][]float32) (logits []float
 		}
 		texts = slices.Collect(slices.Chunk(changed[0], models.XCLIPEmbedding))
 	}
-	err = r.Do(ctx, func() {
-		embedding := vec.Mean(bags[0])
-		for _, text := range texts {
-			logits = append(logits, logitScale*vec.Cosine(embedding, text))
-		}
-	})
+	err = r.Do(ctx, func() { logits = logitsOf(vec.Mean(bags[0]), texts) })
 	return logits, err
 }
 

@@ -93,15 +93,15 @@ func TestBadLabelsAreNamed(t *testing.T) {
 
 func TestASecondRunNeedsNoTextNetwork(t *testing.T) {
 	labels, e := []string{"a zebra", "two zebras grazing"}, embedder{must(engine.New(engine.Options{Store: storeWithNoLabels(t)}))}
-	want := must(e.embed(t.Context(), labels))
+	want := must(e.cached(t.Context(), labels))
 	e.Close()
 	t.Setenv("HF_HUB_OFFLINE", "1")
 	e = embedder{must(engine.New(engine.Options{Store: models.Store{Dir: t.TempDir(), Cache: e.Store.Cache}}))}
 	must(0, os.Remove(filepath.Join(e.Store.Cache, "graphs"))) // so that there is no network to load
-	if got := must(e.embed(t.Context(), labels)); !reflect.DeepEqual(got, want) {
+	if got := must(e.cached(t.Context(), labels)); !reflect.DeepEqual(got, want) {
 		t.Error("the cache was not used")
 	}
-	if _, err := e.embed(t.Context(), labels[:1]); err == nil || !strings.Contains(err.Error(), "models pull xclip") {
+	if _, err := e.cached(t.Context(), labels[:1]); err == nil || !strings.Contains(err.Error(), "models pull xclip") {
 		t.Errorf("new labels with no tokenizer: %v", err)
 	}
 }

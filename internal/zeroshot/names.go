@@ -1,0 +1,75 @@
+package zeroshot
+
+import (
+	"context"
+	"slices"
+	"sync"
+
+	"gonum.org/v1/gonum/floats"
+
+	"actionrec/internal/cborcodec"
+	"actionrec/internal/engine"
+	"actionrec/internal/vec"
+	"actionrec/models"
+)
+
+// namesFile is the content of [models.NameEmbeddings].
+type namesFile struct {
+	Names      []string
+	Embeddings vec.Rows
+}
+
+// shipped holds the embeddings of the Kinetics names and of the bundled classes' words, by the text as it is read.
+var shipped = sync.OnceValue(func() map[string][]float32 {
+	var file namesFile
+	if err := cborcodec.Decode([]byte(models.NameEmbeddings), &file); err != nil {
+		panic("zeroshot: the shipped names: " + err.Error())
+	}
+	byName := map[string][]float32{}
+	for i, name := range file.Names {
+		byName[name] = file.Embeddings[i]
+	}
+	return byName
+})
+
+func shippedNames() []string {
+	names := Kinetics400()
+	for _, class := range bundledClasses {
+		names = append(names, class.words)
+	}
+	return slices.Compact(slices.Sorted(slices.Values(names)))
+}
+
+// EmbedNames runs the text network to make the file of [models.NameEmbeddings].
+func EmbedNames(ctx context.Context, run *engine.Engine) (_ []byte, err error) {
+	file := namesFile{Names: shippedNames()}
+	if file.Embeddings, err = (embedder{run}).run(ctx, file.Names); err != nil {
+		return nil, err
+	}
+	return cborcodec.Encode(file)
+}
+
+func embeddingsOf(names []string) (embeddings [][]float32) {
+	for _, name := range names {
+		embeddings = append(embeddings, shipped()[name])
+	}
+	return embeddings
+}
+
+var kineticsEmbeddings = sync.OnceValue(func() [][]float32 { return embeddingsOf(Kinetics400()) })
+
+// Logit is how well a text's embedding fits a window's.
+func Logit(window, text []float32) float64 { return logitScale * vec.Cosine(window, text) }
+
+func logitsOf(window []float32, texts [][]float32) (logits []float64) {
+	for _, text := range texts {
+		logits = append(logits, Logit(window, text))
+	}
+	return logits
+}
+
+// Rivalry is the [Logit] of all the Kinetics names together. Some windows suit every text
+// better than others do, so a text's own logit compares windows only once this is taken off.
+func Rivalry(window []float32) float64 {
+	return floats.LogSumExp(logitsOf(window, kineticsEmbeddings()))
+}
