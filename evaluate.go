@@ -2,6 +2,7 @@ package actionrec
 
 import (
 	"context"
+	"errors"
 
 	"actionrec/learn"
 )
@@ -15,7 +16,12 @@ func Evaluate(ctx context.Context, model *Model, clips []Clip, options TrainOpti
 	return test(ctx, model, clips, options)
 }
 
+var errOneClass = errors.New("accuracy needs at least two classes: a single one is always the best")
+
 func test(ctx context.Context, model *Model, clips []Clip, options TrainOptions) (predictions Predictions, err error) {
+	if len(model.Classes()) == 1 {
+		return nil, errOneClass
+	}
 	recognizer, err := NewRecognizer(model, options.Options)
 	if err != nil {
 		return nil, err
@@ -56,6 +62,9 @@ func EvaluateSplit(ctx context.Context, recipe Recipe, split Split, options Trai
 
 // CrossValidate is [Train] without the final model.
 func CrossValidate(ctx context.Context, recipe Recipe, clips []Clip, options TrainOptions) (Validation, error) {
+	if counts, _ := learn.CountClasses(clips); len(counts) == 1 {
+		return Validation{}, errOneClass
+	}
 	set, _, err := NewTrainingSet(ctx, recipe, clips, options)
 	if err != nil {
 		return Validation{}, err

@@ -112,7 +112,7 @@ func TestWhereNegativesComeFrom(t *testing.T) {
 
 func TestTooFewClipsAreRefusedBeforeAnyWork(t *testing.T) {
 	for want, clips := range map[string][]Clip{
-		"two classes":    {{Label: "a"}, {Label: "a"}},
+		"no clips":       nil,
 		`class "b"`:      {{Label: "a"}, {Label: "a"}, {Label: "b"}},
 		"letter case":    {{Label: "a"}, {Label: "a"}, {Label: "A"}},
 		"training takes": slices.Repeat([]Clip{{Label: "a"}}, learn.MaxTrainingClips+1),

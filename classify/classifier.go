@@ -92,6 +92,16 @@ func Averaging(streams, classes int) *Classifier {
 	}
 }
 
+// Single returns the classifier of one class, which has nothing to decide, for descriptors of some lengths.
+func Single(lengths []int) *Classifier {
+	streams := len(lengths)
+	c := &Classifier{Biases: []float32{0}, Factors: make([]float32, streams), Weights: slices.Repeat([]float64{1 / float64(streams)}, streams), Sharpness: defaultSharpness}
+	for _, length := range lengths {
+		c.Planes, c.Means = append(c.Planes, vec.Matrix(1, length)), append(c.Means, make([]float32, length))
+	}
+	return c
+}
+
 // Probabilities returns the calibrated probability of each class, given that the video shows one of them.
 func (c *Classifier) Probabilities(scores []float64) []float64 {
 	return Softmax(scores, c.Sharpness)

@@ -51,8 +51,10 @@ func (t *TrainingSet) Fit(ctx context.Context) (_ *Model, rejections *Rejections
 // fit chooses the kernels' weights as the recipe says, unless it is given them.
 func (t *TrainingSet) fit(ctx context.Context, samples []trainingSample, weights []float64, threads int) (*fitting, error) {
 	classes, samples := numberClasses(samples)
-	if len(classes) < 2 {
-		return nil, errors.New("training needs at least two classes")
+	if len(classes) == 0 {
+		return nil, errNoClips
+	} else if len(classes) == 1 && (t.recipe.Pooling.Method.ReadsScores() || t.recipe.Classifier.Refine) {
+		return nil, LabelError{errors.New("pooled scores and algorithm 2 compare classes, so they need at least two")}
 	}
 	f := &fitting{Model: &Model{content: modelContent{Recipe: t.recipe, Classes: classes}}, samples: samples, inSample: map[int]bool{}, set: labelled(classes, samples)}
 	for stream, negatives := range t.negatives {
@@ -69,6 +71,10 @@ func (t *TrainingSet) fit(ctx context.Context, samples []trainingSample, weights
 	err := f.makePoolers()
 	if err != nil {
 		return nil, err
+	}
+	if len(classes) == 1 {
+		f.content.Classifier = classify.Single(f.descriptorLengths())
+		return f, nil
 	}
 	for _, v := range f.pooled {
 		f.set.Kernels = append(f.set.Kernels, v.Kernel)
@@ -118,6 +124,9 @@ func (f *fitting) poolAll(virtual [][][]float32, threads int) [][][]float32 {
 func (f *fitting) heldOut(ctx context.Context) (held []classify.HeldOut) {
 	if f.trainer != nil {
 		return f.trainer.CrossValidate(ctx, f.content.Classifier.Weights)
+	}
+	if len(f.content.Classes) == 1 {
+		return nil
 	}
 	// The scores that are averaged were held out already.
 	for i, s := range f.samples {

@@ -34,9 +34,11 @@ func CountClasses(clips []video.Clip) (map[string]int, error) {
 	return counts, nil
 }
 
+var errNoClips = errors.New("there are no clips to train on")
+
 func checkLabels(classes []string, clips []video.Clip) error {
 	if len(classes) == 0 {
-		return errors.New("there are no clips to train on")
+		return errNoClips
 	}
 	for _, clip := range clips {
 		if clip.Label == "" {
@@ -56,10 +58,10 @@ func errNoLabel(clip video.Clip) error {
 	return fmt.Errorf("%s: has no label; put it in its class's folder, or give it one in a list", clip.Path)
 }
 
-// CheckCounts refuses too few classes or clips, and two spellings of one class.
+// CheckCounts refuses too few clips, and two spellings of one class.
 func CheckCounts(clipsByClass map[string]int) error {
-	if len(clipsByClass) < 2 {
-		return LabelError{fmt.Errorf("training needs at least two classes, and found %d", len(clipsByClass))}
+	if len(clipsByClass) == 0 {
+		return LabelError{errNoClips}
 	}
 	spellings := map[string]string{}
 	for label := range clipsByClass {

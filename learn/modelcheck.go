@@ -18,7 +18,7 @@ func (m *Model) check() error {
 		return err
 	}
 	streams := len(c.Recipe.Streams)
-	if len(c.Classes) < 2 || len(c.Streams) != streams || c.Classifier == nil ||
+	if len(c.Classes) == 0 || len(c.Streams) != streams || c.Classifier == nil ||
 		!vec.HasShape(c.Rejection.Centroids, len(c.Classes), streams) || (c.Refined != nil) != c.Recipe.Classifier.Refine {
 		return errMisfit
 	}
@@ -30,15 +30,20 @@ func (m *Model) check() error {
 	if err := m.makePoolers(); err != nil {
 		return err
 	}
-	var lengths []int
+	lengths := m.descriptorLengths()
+	return cmp.Or(c.Classifier.Validate(len(c.Classes), lengths), m.checkRefined(lengths))
+}
+
+// descriptorLengths are by pooled stream.
+func (m *Model) descriptorLengths() (lengths []int) {
 	for _, v := range m.pooled {
 		if v.Method.ReadsScores() {
-			lengths = append(lengths, len(c.Classes))
+			lengths = append(lengths, len(m.content.Classes))
 		} else {
-			lengths = append(lengths, v.pooler.Length(len(c.Streams[v.Stream].Statistics.Mean)))
+			lengths = append(lengths, v.pooler.Length(len(m.content.Streams[v.Stream].Statistics.Mean)))
 		}
 	}
-	return cmp.Or(c.Classifier.Validate(len(c.Classes), lengths), m.checkRefined(lengths))
+	return lengths
 }
 
 var errMisfit = errors.New("its parts do not fit each other")
