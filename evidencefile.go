@@ -2,10 +2,8 @@ package actionrec
 
 import (
 	"fmt"
-	"io"
 
 	"actionrec/internal/media"
-	"actionrec/internal/output"
 )
 
 // SaveEvidence draws the samples that have a preview, as a PNG file. It replaces no file but one that it wrote.
@@ -19,5 +17,5 @@ func SaveEvidence(path, title string, evidence []Evidence) error {
 	if len(tiles) == 0 {
 		return fmt.Errorf("%s: there is no evidence to draw", path)
 	}
-	return media.SheetFile.Write(path, func(w io.Writer) error { return output.EncodePNG(w, media.Sheet(title, tiles)) })
+	return media.SaveSheet(path, title, tiles)
 }

@@ -15,6 +15,7 @@ var layers = []string{
 	"learn internal/engine",
 	"internal/stream",
 	"internal/timeline internal/zeroshot internal/bulk",
+	"internal/opinion internal/search",
 	".",
 	"internal/serve internal/cluster internal/ablate internal/doctor",
 	"cmd/actionrec",

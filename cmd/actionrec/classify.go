@@ -14,7 +14,6 @@ import (
 
 	"actionrec"
 	"actionrec/internal/answer"
-	"actionrec/internal/dataset"
 	"actionrec/internal/media"
 	"actionrec/internal/timeline"
 	"actionrec/learn"
@@ -77,20 +76,12 @@ func (o *classifyOptions) checkOutputs(c *cli.Context, clips []actionrec.Clip) e
 	return nil
 }
 
-func (o *classifyOptions) run(c *cli.Context) (failure error) {
+func (o *classifyOptions) run(c *cli.Context) error {
 	open, err := o.opener(c)
 	if err != nil {
 		return err
 	}
-	var clips []actionrec.Clip
-	for _, name := range c.Args().Slice() {
-		// One at a time, so that a bad list or an empty folder costs only itself.
-		found, err := o.inputs.read(c, []string{name}, dataset.Everything)
-		if clips = append(clips, found...); err != nil {
-			complain(err)
-			failure = errSomeVideos
-		}
-	}
+	clips, failure := o.inputs.readEach(c, c.Args().Slice())
 	if err := o.checkOutputs(c, clips); err != nil {
 		return err
 	}

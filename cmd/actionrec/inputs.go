@@ -101,6 +101,18 @@ func (in *inputs) read(c *cli.Context, names []string, use dataset.Use) ([]actio
 	return set.Clips, nil
 }
 
+// readEach takes the names one at a time, so that a bad list or an empty folder costs only itself.
+func (in *inputs) readEach(c *cli.Context, names []string) (clips []actionrec.Clip, failure error) {
+	for _, name := range names {
+		found, err := in.read(c, []string{name}, dataset.Everything)
+		if clips = append(clips, found...); err != nil {
+			complain(err)
+			failure = errSomeVideos
+		}
+	}
+	return clips, failure
+}
+
 func (in *inputs) readSplit(c *cli.Context, training, testing []string) (split actionrec.Split, err error) {
 	if split.Train, err = in.read(c, training, dataset.Training); err == nil {
 		split.Test, err = in.read(c, testing, dataset.Testing)

@@ -80,7 +80,7 @@ func newApp() *cli.App {
 		Usage:       "video in, action out",
 		Description: "Exit codes:\n" + indent(exitCodes) + "\n\nEnvironment:\n" + indent(env.Help),
 		Commands: []*cli.Command{
-			classifyCommand(), webcamCommand(), serveCommand(), trainCommand(), evalCommand(), ablateCommand(),
+			classifyCommand(), searchCommand(), webcamCommand(), serveCommand(), trainCommand(), evalCommand(), ablateCommand(),
 			extractCommand(), flowCommand(), workerCommand(), modelsCommand(), doctorCommand(), completionCommand(),
 		},
 		Action:         needsSubcommand,

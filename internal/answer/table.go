@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"io"
 
+	"actionrec"
 	"actionrec/internal/spreadsheet"
 )
 
@@ -36,4 +37,14 @@ func (t Table) Add(a Answer) error {
 		row = append(row, spreadsheet.Text(guess.Label), fmt.Sprintf("%.4f", guess.Probability))
 	}
 	return t.rows.Add(append(row, make([]string, 2*(t.top-len(a.Top)))...)...)
+}
+
+// WriteHits writes the CSV of `search --csv`.
+func WriteHits(out io.Writer, hits []actionrec.Hit) error {
+	rows, err := spreadsheet.Start(out, "video", "start", "end", "score")
+	for i := 0; err == nil && i < len(hits); i++ {
+		hit := hits[i]
+		err = rows.Add(spreadsheet.Text(hit.Video), fmt.Sprint(hit.Start), fmt.Sprint(hit.End), fmt.Sprintf("%.6f", hit.Score))
+	}
+	return err
 }

@@ -10,6 +10,7 @@ import (
 	"actionrec/cnn"
 	"actionrec/internal/engine"
 	"actionrec/internal/vec"
+	"actionrec/learn"
 	"actionrec/models"
 )
 
@@ -50,6 +51,18 @@ func Embed(ctx context.Context, run *engine.Engine, labels []string, noCache boo
 		all = append(all, embedding)
 	}
 	return all, nil
+}
+
+// EmbedWords is [Embed] for one text, which is not kept: it may be private, and is seldom asked twice.
+func EmbedWords(ctx context.Context, run *engine.Engine, words string) ([]float32, error) {
+	if err := textFault(words, 1); err != nil {
+		return nil, learn.LabelError{Err: err}
+	}
+	embeddings, err := Embed(ctx, run, []string{words}, true)
+	if err != nil {
+		return nil, err
+	}
+	return embeddings[0], nil
 }
 
 func (e embedder) cached(ctx context.Context, labels []string) (embeddings vec.Rows, err error) {

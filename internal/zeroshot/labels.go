@@ -44,14 +44,10 @@ func labelsFault(labels []string) error {
 	}
 	met := map[string]bool{}
 	for i, label := range labels {
-		if len(label) > maxLabelBytes {
-			return errLongLabel(label)
+		if err := textFault(label, i+1); err != nil {
+			return err
 		}
 		switch read := asRead(label); {
-		case !utf8.ValidString(label):
-			return fmt.Errorf("label %d, %q, is not UTF-8 text", i+1, label)
-		case read == "":
-			return fmt.Errorf("label %d is empty", i+1)
 		case label == learn.Unknown:
 			return fmt.Errorf("label %q is the answer where none fits, so it cannot be one of them", label)
 		case met[read]:
@@ -59,6 +55,19 @@ func labelsFault(labels []string) error {
 		default:
 			met[read] = true
 		}
+	}
+	return nil
+}
+
+// textFault reports a text that the network cannot read.
+func textFault(label string, number int) error {
+	switch {
+	case len(label) > maxLabelBytes:
+		return errLongLabel(label)
+	case !utf8.ValidString(label):
+		return fmt.Errorf("label %d, %q, is not UTF-8 text", number, label)
+	case asRead(label) == "":
+		return fmt.Errorf("label %d is empty", number)
 	}
 	return nil
 }

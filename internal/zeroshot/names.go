@@ -49,19 +49,21 @@ func EmbedNames(ctx context.Context, run *engine.Engine) (_ []byte, err error) {
 	return cborcodec.Encode(file)
 }
 
-func embeddingsOf(names []string) (embeddings [][]float32) {
+// Shipped returns the embeddings of Kinetics names, or of those from [NamesOf].
+func Shipped(names ...string) (embeddings [][]float32) {
 	for _, name := range names {
 		embeddings = append(embeddings, shipped()[name])
 	}
 	return embeddings
 }
 
-var kineticsEmbeddings = sync.OnceValue(func() [][]float32 { return embeddingsOf(Kinetics400()) })
+var kineticsEmbeddings = sync.OnceValue(func() [][]float32 { return Shipped(Kinetics400()...) })
 
 // Logit is how well a text's embedding fits a window's.
 func Logit(window, text []float32) float64 { return logitScale * vec.Cosine(window, text) }
 
-func logitsOf(window []float32, texts [][]float32) (logits []float64) {
+// Logits returns the [Logit] of each text.
+func Logits(window []float32, texts [][]float32) (logits []float64) {
 	for _, text := range texts {
 		logits = append(logits, Logit(window, text))
 	}
@@ -71,5 +73,5 @@ func logitsOf(window []float32, texts [][]float32) (logits []float64) {
 // Rivalry is the [Logit] of all the Kinetics names together. Some windows suit every text
 // better than others do, so a text's own logit compares windows only once this is taken off.
 func Rivalry(window []float32) float64 {
-	return floats.LogSumExp(logitsOf(window, kineticsEmbeddings()))
+	return floats.LogSumExp(Logits(window, kineticsEmbeddings()))
 }

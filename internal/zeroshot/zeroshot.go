@@ -46,14 +46,19 @@ type Ranker struct {
 	prompts *engine.Network // nil without them
 }
 
+// Vision returns the choices whose one stream is X-CLIP's. The mean of a window's features is its embedding.
+func Vision() recipe.Choices {
+	return recipe.Choices{Frames: models.XCLIP + ":" + models.XCLIPVideo, Flow: recipe.NoStream, Samples: models.XCLIPWindow}
+}
+
 // New embeds the labels. The network downloads on first use.
 func New(ctx context.Context, labels []string, options Options) (_ *Ranker, err error) {
 	run, err := engine.New(options.Options)
 	if err := cmp.Or(CheckLabels(labels), err); err != nil {
 		return nil, err
 	}
-	choices := recipe.Choices{Frames: models.XCLIP + ":" + models.XCLIPVideo, Flow: recipe.NoStream, Float: options.Float}
-	if options.Prompts {
+	choices := Vision()
+	if choices.Float = options.Float; options.Prompts {
 		choices.Frames += "," + models.XCLIPPatches
 	}
 	vision, err := choices.Recipe(ctx, options.Store)
@@ -92,7 +97,7 @@ func (r *Ranker) logits(ctx context.Context, bags [][][]float32) (logits []float
 		}
 		texts = slices.Collect(slices.Chunk(changed[0], models.XCLIPEmbedding))
 	}
-	err = r.Do(ctx, func() { logits = logitsOf(vec.Mean(bags[0]), texts) })
+	err = r.Do(ctx, func() { logits = Logits(vec.Mean(bags[0]), texts) })
 	return logits, err
 }
 

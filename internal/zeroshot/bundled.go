@@ -1,5 +1,7 @@
 package zeroshot
 
+import "slices"
+
 // bundledClasses puts each class of the bundled model into words, and gives the Kinetics names that mean the same.
 var bundledClasses = map[string]struct {
 	words    string
@@ -25,4 +27,13 @@ var bundledClasses = map[string]struct {
 	"TrampolineJumping": {"trampoline jumping", []string{"bouncing on trampoline"}},
 	"WalkingWithDog":    {"walking with dog", []string{"walking the dog"}},
 	"WallPushups":       {"wall pushups", nil},
+}
+
+// NamesOf returns the words for a class of the bundled model and any Kinetics names that mean the same, or nil for another class.
+func NamesOf(class string) []string {
+	c, listed := bundledClasses[class]
+	if !listed {
+		return nil
+	}
+	return slices.Compact(append([]string{c.words}, c.kinetics...))
 }
