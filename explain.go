@@ -24,7 +24,7 @@ func (r *Recognizer) Explain(ctx context.Context, clip Clip) (Result, []Evidence
 	if err != nil {
 		return Result{}, nil, err
 	}
-	return explained()
+	return r.reviewed(ctx, clip, explained)
 }
 
 // familiarityWeight keeps footage that only happens to suit the best class below the action itself.

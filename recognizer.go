@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"actionrec/internal/engine"
+	"actionrec/internal/opinion"
 	"actionrec/internal/stream"
 	"actionrec/internal/timeline"
 	"actionrec/internal/zeroshot"
@@ -19,6 +20,7 @@ type Recognizer struct {
 	classify func(ctx context.Context, clip Clip, share int) (Result, error)
 	// explain has a pass do what classify does, and score each sample too.
 	explain func(context.Context, *stream.Pass) (explanation, error)
+	second  *opinion.Second // nil but for the default
 }
 
 // An explanation is there once its pass has run.
@@ -89,7 +91,7 @@ func Kinetics400() []string { return zeroshot.Kinetics400() }
 // Load readies the networks now, in place of on first use.
 func (r *Recognizer) Load(ctx context.Context) error { return r.streams.Load(ctx) }
 
-// Classes returns the model's classes, or the labels.
+// Classes returns the model's classes, or the labels. A second opinion may give a Kinetics name too.
 func (r *Recognizer) Classes() []string { return slices.Clone(r.scorer.Classes) }
 
 // Close frees the networks, unless they are [Shared]. No call may be under way.
@@ -97,10 +99,10 @@ func (r *Recognizer) Close() { r.streams.Close() }
 
 // Classify names the action in one video. [IsVideoError] tells a fault of the file.
 func (r *Recognizer) Classify(ctx context.Context, path string) (Result, error) {
-	return r.classify(ctx, Clip{Path: path}, r.streams.Threads)
+	return r.answer(ctx, Clip{Path: path}, r.streams.Threads)
 }
 
 // ClassifyAll yields the result or the error of each video, in order, working on several at once.
 func (r *Recognizer) ClassifyAll(ctx context.Context, clips []Clip) iter.Seq2[Result, error] {
-	return engine.InOrder(ctx, r.streams.Engine, clips, r.classify)
+	return engine.InOrder(ctx, r.streams.Engine, clips, r.answer)
 }

@@ -11,7 +11,7 @@ import (
 // share their samples' features, and stop at cuts. An update's result is that of the window round it.
 func (r *Recognizer) Timeline(ctx context.Context, clip Clip, options SlideOptions) ([]Segment, error) {
 	pass := r.streams.NewPass(ctx)
-	segments := timeline.Join(ctx, pass, clip.Start, r.scorer, options)
+	segments := timeline.Join(ctx, pass, clip.Start, r.scorerOfWindows(ctx, options), options)
 	if err := pass.Run(clip, r.streams.Threads); err != nil {
 		return nil, err
 	}
@@ -21,7 +21,7 @@ func (r *Recognizer) Timeline(ctx context.Context, clip Clip, options SlideOptio
 // Analyse returns what [Recognizer.Explain] and [Recognizer.Timeline] do, from one decoding of the video.
 func (r *Recognizer) Analyse(ctx context.Context, clip Clip, options SlideOptions) (Result, []Evidence, []Segment, error) {
 	pass := r.streams.NewPass(ctx)
-	segments := timeline.Join(ctx, pass, clip.Start, r.scorer, options)
+	segments := timeline.Join(ctx, pass, clip.Start, r.scorerOfWindows(ctx, options), options)
 	explained, err := r.explain(ctx, pass)
 	if err == nil {
 		err = pass.Run(clip, r.streams.Threads)
@@ -29,14 +29,19 @@ func (r *Recognizer) Analyse(ctx context.Context, clip Clip, options SlideOption
 	if err != nil {
 		return Result{}, nil, nil, err
 	}
-	result, evidence, err := explained()
+	result, evidence, err := r.reviewed(ctx, clip, explained)
 	return result, evidence, segments(), err
 }
 
 // Watch names the action in live video five times a second, until the feed or ctx ends. Where it or
 // options.Tell cannot keep up, it drops whole samples. A label stays until another has clearly led for a while.
 func (r *Recognizer) Watch(ctx context.Context, feed video.Feed, options SlideOptions) error {
-	return timeline.Watch(ctx, r.streams, feed, r.scorer, options)
+	if r.second == nil || options.NoReject {
+		return timeline.Watch(ctx, r.streams, feed, r.scorer, options)
+	}
+	scorer, stop := r.second.Live(ctx, r.scorer)
+	defer stop()
+	return timeline.Watch(ctx, r.streams, feed, scorer, options)
 }
 
 // Annotate writes a clip as H.264 at a steady frame rate, without sound, with its timeline's labels drawn on it.

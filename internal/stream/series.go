@@ -27,6 +27,7 @@ type Observation struct {
 	// Cut is the time of the first frame after a cut in the sample's stack, whose flow then means nothing, or 0.
 	Cut     float64
 	Preview future[Preview]
+	Glimpse *Glimpse // see [Series.Invite]
 
 	thumbnails []func() thumbnail
 	parts      []future[any] // by stream, and nil for those of another plan

@@ -17,6 +17,8 @@ type Segment struct {
 	Label string  `json:"label"`
 	// Probability is the label's mean over the stretch, where [learn.Unknown] has a share too.
 	Probability float64 `json:"probability"`
+	// By is that of a [learn.Result], for most of the stretch.
+	By string `json:"by,omitempty"`
 	// Boxes say where the action is, for a model that follows it. The first is from the start.
 	Boxes []TimedBox `json:"boxes,omitempty"`
 }

@@ -33,7 +33,12 @@ type Scorer struct {
 	Classes []string
 	// Score takes a window's features, by stream and then by sample. It takes its threads from the budget.
 	Score func(ctx context.Context, bags [][][]float32) (learn.Verdict, error)
+	// Join, if set, returns what has the last word on the windows of a series. Classes are then those of its verdicts.
+	Join func(*stream.Series) Review
 }
+
+// A Review may replace a window's verdict.
+type Review func(stream.Window, learn.Verdict) (learn.Verdict, error)
 
 const (
 	// sampleRate is about that of 25 samples in a training clip, a second.
@@ -49,11 +54,16 @@ type slidingSeries struct {
 	*stream.Series
 	Scorer
 	Options
-	ctx context.Context
+	ctx    context.Context
+	review Review // or nil
 }
 
 func newSlidingSeries(ctx context.Context, pass *stream.Pass, scorer Scorer, options Options) slidingSeries {
-	return slidingSeries{pass.Observe(video.Plan{Rate: sampleRate}, stream.Extras{Cuts: true, Previews: options.Pictures}), scorer, options, ctx}
+	s := slidingSeries{pass.Observe(video.Plan{Rate: sampleRate}, stream.Extras{Cuts: true, Previews: options.Pictures}), scorer, options, ctx, nil}
+	if scorer.Join != nil {
+		s.review = scorer.Join(s.Series)
+	}
+	return s
 }
 
 // compute returns the task of an observation's own work.
@@ -75,7 +85,11 @@ func (s slidingSeries) score(window stream.Window) (learn.Verdict, error) {
 	if err != nil {
 		return learn.Verdict{}, err
 	}
-	return s.Score(s.ctx, features.Bags)
+	verdict, err := s.Score(s.ctx, features.Bags)
+	if err != nil || s.review == nil {
+		return verdict, err
+	}
+	return s.review(window, verdict)
 }
 
 func updateOf(o *stream.Observation, result learn.Result) (u Update, err error) {
@@ -107,7 +121,7 @@ func Join(ctx context.Context, pass *stream.Pass, start float64, scorer Scorer, 
 		t.labelling.extend(t.end, t.probabilities)
 		return err
 	})
-	return func() []Segment { return withBoxes(t.labelling.segments(), t.boxes) }
+	return func() []Segment { return withAnswerers(withBoxes(t.labelling.segments(), t.boxes), t.answerers) }
 }
 
 type timeline struct {
@@ -121,6 +135,7 @@ type timeline struct {
 	labelling     *labelling
 	probabilities []float64 // of the sample that was labelled last
 	boxes         []TimedBox
+	answerers     []answerer
 }
 
 // skipGap ends the shot where the footage stops, and labels the time until it goes on as unknown.
@@ -179,6 +194,7 @@ func (t *timeline) label(leave int, end float64) engine.Task {
 				}
 				t.probabilities = withUnknown(verdict, t.Classes, still, t.NoReject)
 				t.labelling.extend(until, t.probabilities)
+				t.answerers = noteAnswerer(t.answerers, verdict.By, until)
 				if err := t.tell(updateOf(samples[i], verdict.Result(t.Classes, still))); err != nil {
 					return err
 				}

@@ -94,11 +94,11 @@ func (l *liveLabel) next(v learn.Verdict, still bool, time float64) learn.Result
 	}
 	switch top := v.Result(l.classes, still && !l.noReject).Top; {
 	case l.shown == unknown && still:
-		l.result = learn.Result{Label: learn.Unknown, Doubt: learn.Still, Top: top}
+		l.result = learn.Result{Label: learn.Unknown, Doubt: learn.Still, Top: top, By: v.By}
 	case l.shown == unknown:
-		l.result = learn.Result{Label: learn.Unknown, Doubt: learn.Unfamiliar, Top: top}
+		l.result = learn.Result{Label: learn.Unknown, Doubt: learn.Unfamiliar, Top: top, By: v.By}
 	case l.shown == first:
-		l.result = learn.Result{Label: top[0].Label, Top: top}
+		l.result = learn.Result{Label: top[0].Label, Top: top, By: v.By}
 	}
 	return l.result // while a label is contested, its last ranking stays too
 }
