@@ -56,18 +56,16 @@ func newIndex(ctx context.Context, run *engine.Engine) (*index, error) {
 // A reading goes through one clip's moments in order: first those that are kept, and then any others.
 type reading struct {
 	*index
-	clip    video.Clip
-	use     func(moment)
-	content string // empty for a clip that cannot be read
-	blocks  int    // so far
-	until   float64
-	done    bool
+	clip   video.Clip
+	use    func(moment)
+	source video.Source // with the digest of its content for a path, which is empty where nothing is kept
+	blocks int          // so far
+	until  float64
+	done   bool
 }
 
 func (r *reading) key() string {
-	source := r.clip.Source()
-	source.Path = r.content
-	key, _ := store.Key([]any{r.settings, source, r.blocks}) // a clip that has a content has only finite numbers
+	key, _ := store.Key([]any{r.settings, r.source, r.blocks}) // a clip that has a content has only finite numbers
 	return key
 }
 
@@ -83,9 +81,12 @@ func (r *reading) take(b block) {
 func (x *index) readKept(clip video.Clip, use func(moment)) *reading {
 	r := &reading{index: x, clip: clip, use: use, until: clip.Start}
 	if x.kept != nil {
-		r.content, _ = x.contents.Whole(clip.Path) // the decoder will say what is wrong
+		// The decoder will say what is wrong with a clip that cannot be read.
+		origin, _ := store.OriginOf(clip.Source())
+		content, _ := x.contents.Whole(clip.Path)
+		r.source = video.Source{Path: content, Start: origin.Start, End: origin.End, FrameRate: origin.FrameRate, Region: origin.Region}
 	}
-	for r.content != "" && !r.done {
+	for r.source.Path != "" && !r.done {
 		var b block
 		if cborcodec.Decode(x.kept.Get(r.key()), &b) != nil {
 			break
@@ -105,7 +106,7 @@ func (r *reading) finish(ctx context.Context, share int, progress func(float64))
 	var filling block
 	flush := func() {
 		// A file that is still being written has no one content.
-		if data, err := cborcodec.Encode(filling); err == nil && r.content != "" && r.unchanged() {
+		if data, err := cborcodec.Encode(filling); err == nil && r.source.Path != "" && r.unchanged() {
 			r.kept.Put(r.key(), data)
 		}
 		r.take(filling)
@@ -136,5 +137,5 @@ func (r *reading) finish(ctx context.Context, share int, progress func(float64))
 
 func (r *reading) unchanged() bool {
 	now, _ := r.contents.Whole(r.clip.Path)
-	return now == r.content
+	return now == r.source.Path
 }

@@ -21,7 +21,7 @@ func SaveSheet(ctx context.Context, path, title string, hits []Hit, options engi
 		return fmt.Errorf("%s: there are no hits to draw", path)
 	}
 	draw := func(ctx context.Context, hit Hit, share int) (media.Tile, error) {
-		tile := media.Tile{Time: hit.Start, Score: hit.Score, Name: filepath.Base(hit.Video)}
+		tile := media.Tile{Time: hit.Start, Score: hit.Score, Name: filepath.Join(filepath.Base(filepath.Dir(hit.Video)), filepath.Base(hit.Video))}
 		err := run.FanOut(ctx, hit.best, []video.Plan{{Samples: 1, Colour: []video.Size{{Area: 320 * 240}}}}, share, func(s video.Sample) engine.Task {
 			tile.Frame = s.Colour[0]
 			return nil

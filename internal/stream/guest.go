@@ -50,7 +50,7 @@ func (g frameGroups) meanOf(ctx context.Context, frames []*video.RGB) ([]float32
 	}
 	var inputs []networkInput
 	for _, frame := range frames {
-		inputs = append(inputs, networkInput{frame: frame})
+		inputs = append(inputs, networkInput{frames: []*video.RGB{frame}})
 	}
 	layers, err := g.run(ctx, inputs...)
 	if err != nil {
