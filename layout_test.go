@@ -17,7 +17,7 @@ var layers = []string{
 	"internal/timeline internal/zeroshot internal/bulk",
 	"internal/opinion internal/search",
 	".",
-	"internal/serve internal/cluster internal/ablate internal/doctor",
+	"internal/serve internal/cluster internal/ablate internal/doctor internal/describe",
 	"cmd/actionrec",
 }
 

@@ -67,7 +67,7 @@ func Train(ctx context.Context, r Recipe, clips []Clip, options TrainOptions) (*
 	}
 	options.progress("training", steps, steps)
 	report.Weights, report.Rejections, report.Unsettled = model.Weights(), rejections, model.Unsettled()
-	return model, report, nil
+	return model.WithHistory(report.ClipsByClass, report.Validation), report, nil
 }
 
 // NewTrainingSet is the first half of [Train]: it checks the clips, learns any vocabulary that the recipe lacks, and extracts their features.

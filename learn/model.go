@@ -33,6 +33,7 @@ type modelContent struct {
 	Refined    *refined // nil without algorithm 2
 	Rejection  rejection
 	Training   []trainedOn
+	History    *History `json:",omitzero"`
 }
 
 // streamContent describes normalised features.

@@ -17,7 +17,8 @@ import (
 type evalOptions struct {
 	learningOptions
 	official    officialSplits
-	model, out  string
+	models      cli.StringSlice
+	out         string
 	training    cli.StringSlice
 	folds, json bool
 	divided     bool // the inputs say themselves what to train and test on
@@ -31,6 +32,7 @@ func evalCommand() *cli.Command {
 		Usage:     "score a model, or train and test over splits or folds",
 		ArgsUsage: "INPUT...",
 		Description: `actionrec eval TEST... [--model FILE]     score a model
+actionrec eval TEST... -m FILE -m FILE    say whether models differ by more than chance
 actionrec eval TEST... --train INPUT      train, then test
 actionrec eval DIR                        train on DIR/train, then test on DIR/test or DIR/val
 actionrec eval INPUT... --folds           cross-validate over up to six folds of groups
@@ -38,7 +40,10 @@ actionrec eval VIDEO_DIR --splits DIR     train and test on each official split
 
 ` + inputsHelp + "\nNo video is rejected as unknown. A test set that overlaps the training set is refused.",
 		Flags: slices.Concat([]cli.Flag{
-			modelFlag(&o.model, "score the model in `FILE`"),
+			&cli.StringSliceFlag{
+				Name: "model", Aliases: []string{"m"}, Usage: "score the model in `FILE`; give several to compare them", DefaultText: "the bundled model",
+				Destination: &o.models, KeepSpace: true,
+			},
 			&cli.StringSliceFlag{Name: "train", Usage: "train on `INPUT`", Destination: &o.training, KeepSpace: true},
 			&cli.BoolFlag{Name: "folds", Usage: "cross-validate by group", Destination: &o.folds},
 			&cli.StringFlag{Name: "out", Aliases: []string{"o"}, Usage: "write report.json, videos.csv and confusion.png in `DIR`", Destination: &o.out},
@@ -46,14 +51,18 @@ actionrec eval VIDEO_DIR --splits DIR     train and test on each official split
 		}, o.official.flags(), training, o.sourceFlags()),
 		Action: func(c *cli.Context) error {
 			trains := countSet(c, "train", "folds", "splits")
-			o.divided = trains == 0 && o.model == "" && dataset.IsDivided(c.Args().Slice(), o.inputs.Options)
+			o.divided = trains == 0 && !c.IsSet("model") && dataset.IsDivided(c.Args().Slice(), o.inputs.Options)
 			switch {
 			case trains+countSet(c, "model") > 1:
 				return usage(c, "choose one of --model, --train, --folds and --splits")
+			case slices.Contains(o.models.Value(), ""):
+				return usage(c, "--model is empty")
 			case !o.official.fits(c):
 				return usage(c, "name the labelled clips, or with --splits the one folder of videos")
 			case trains == 0 && !o.divided && (c.IsSet("negatives") || slices.ContainsFunc(training, func(f cli.Flag) bool { return c.IsSet(f.Names()[0]) })):
 				return usage(c, "a model carries its own recipe; recipe flags go with --train, --folds or --splits")
+			case len(o.models.Value()) > 1:
+				return o.compare(c, o.models.Value())
 			}
 			return o.run(c)
 		},
@@ -126,7 +135,7 @@ func (o *evalOptions) predict(c *cli.Context) (actionrec.Predictions, error) {
 		return nil, err
 	}
 	if !o.folds {
-		model, err := loadModel(o.model)
+		model, err := loadModel(cmp.Or(o.models.Value()...))
 		if err != nil {
 			return nil, err
 		}
@@ -153,7 +162,7 @@ func (o *evalOptions) trainAndTest(c *cli.Context, split actionrec.Split) (actio
 
 func printScores(r report.Report) {
 	for _, s := range r.Splits {
-		fmt.Printf("%s: %d clips\n", cmp.Or(s.Name, "Tested"), s.Clips)
+		fmt.Printf("%s: %d clips\n", plain(cmp.Or(s.Name, "Tested")), s.Clips)
 		for i, share := range []report.Share{s.Top1, s.Top5, s.MeanClass} {
 			name := [...]string{"Top-1", "Top-5", "Mean class accuracy"}[i]
 			fmt.Printf("  %-20s %5.1f%%  (95%% interval %.1f to %.1f)\n", name, 100*share.Value, 100*share.Low, 100*share.High)

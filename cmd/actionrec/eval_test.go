@@ -6,9 +6,11 @@ import (
 	"math/rand/v2"
 	"os"
 	"path/filepath"
+	"regexp"
 	"strings"
 	"testing"
 
+	"actionrec/internal/describe"
 	"actionrec/internal/npy"
 	"actionrec/internal/report"
 )
@@ -78,12 +80,34 @@ func TestOwnFeaturesOverFoldsAndSplits(t *testing.T) {
 		t.Error(out)
 	}
 
+	var info describe.Model
+	out, _ := command(t, 0, "models", "info", "my.model", "--json")
+	if must(0, json.Unmarshal([]byte(out), &info)); info.Clips != 30 || info.Classes[2] != (describe.Class{Label: "c2", Clips: 10}) || info.Validation.Right != 30 {
+		t.Error(out)
+	}
+	// The second model has learnt two classes under each other's names.
+	swapped := regexp.MustCompile(`c(\d)/.*npy`).ReplaceAllString(lists["trainlist01.txt"], "$0 $1")
+	command(t, 0, "train", put("numbered.txt", []byte(swapped)), "--label-map", put("map.txt", []byte("c1\nc0\nc2\n")), "--root", "bags", "-o", "swapped.model")
+	out, _ = command(t, 0, "eval", "testlist01.txt", "--root", "bags", "-m", "my.model", "-m", "swapped.model", "-o", "both")
+	if !strings.Contains(out, "my.model against swapped.model: +66.7 points of top-1, too few groups to tell (p = 1 over 1 groups; 4 clips") || len(results("both")) != 7 {
+		t.Error(out)
+	}
+
 	must(0, npy.Save("bags/c0/v_C_g02_c99.npy", make([]float32, 8), 1, 8))
 	for want, list := range map[string]string{"of group g02": "c0/v_C_g02_c99.npy c0", `label "c7" is not one`: "c0/v_C_g02_c99.npy c7"} {
 		for _, mode := range [][]string{{"--model", "my.model"}, {"--train", "trainlist01.txt"}} {
 			if _, errOut := command(t, 1, append([]string{"eval", put("one.txt", []byte(list)), "--root", "bags"}, mode...)...); !strings.Contains(errOut, want) {
 				t.Errorf("%s: %s", mode, errOut)
 			}
+		}
+	}
+}
+
+func TestInfoDescribesModelsOfEveryFormat(t *testing.T) {
+	for _, model := range must(filepath.Glob(filepath.Join(testdata, "format*.model"))) {
+		out, _ := command(t, 0, "models", "info", model)
+		if !regexp.MustCompile(`(?s)^\d+ classes.*Cross-validated accuracy: .*samples of .*pooling: `).MatchString(out) {
+			t.Errorf("%s:\n%s", model, out)
 		}
 	}
 }

@@ -14,7 +14,8 @@ import (
 )
 
 const inputsHelp = `An INPUT is a video, a folder of videos, a folder of frames, or a list (.txt, .csv, .tsv): a path a line,
-"path label", a table with a header (path, label, group, start, end), or a UCF101 or HMDB51 split file.
+"path label", a table with a header (path, label, group, start, end), or a list of UCF101, HMDB51,
+Kinetics, Something-Something or mmaction2.
 In a folder of train, val and test folders, training takes train, and testing takes test, else val.`
 
 // inputs is how every command finds and decodes its clips.
@@ -43,6 +44,10 @@ func (in *inputs) flags() []cli.Flag {
 			},
 		},
 		regionFlag(&in.region),
+		&cli.StringFlag{Category: category, Name: "label-map", Usage: "`FILE` names the classes that a list numbers", Action: func(_ *cli.Context, file string) (err error) {
+			in.LabelMap, err = dataset.ReadLabelMap(file)
+			return err
+		}},
 		timeoutFlag(&in.pool),
 	}
 }

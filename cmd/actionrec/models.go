@@ -2,6 +2,7 @@ package main
 
 import (
 	"context"
+	"encoding/json"
 	"fmt"
 	"os"
 	"strconv"
@@ -11,6 +12,7 @@ import (
 	"github.com/urfave/cli/v2"
 
 	"actionrec"
+	"actionrec/internal/describe"
 	"actionrec/internal/engine"
 	"actionrec/models"
 )
@@ -19,7 +21,7 @@ func modelsCommand() *cli.Command {
 	var store models.Store
 	return &cli.Command{
 		Name:   "models",
-		Usage:  "list, download and import networks",
+		Usage:  "list, download and import networks, and describe a trained model",
 		Action: needsSubcommand,
 		Subcommands: []*cli.Command{{
 			Name:   "list",
@@ -32,7 +34,32 @@ func modelsCommand() *cli.Command {
 			ArgsUsage: "[NAME...]",
 			Flags:     []cli.Flag{storeFlag(&store)},
 			Action:    func(c *cli.Context) error { return pullNetworks(c.Context, store, c.Args().Slice()) },
-		}, importCommand(&store)},
+		}, importCommand(&store), infoCommand()},
+	}
+}
+
+func infoCommand() *cli.Command {
+	return &cli.Command{
+		Name:      "info",
+		Usage:     "show a model's classes, clips, accuracy, recipe and networks; by default the bundled one's",
+		ArgsUsage: "[FILE]",
+		Flags:     []cli.Flag{&cli.BoolFlag{Name: "json", Usage: "print one JSON object"}},
+		Action: func(c *cli.Context) error {
+			if c.NArg() > 1 {
+				return usage(c, "name one model")
+			}
+			model, err := loadModel(c.Args().First())
+			if err != nil {
+				return err
+			}
+			if c.Bool("json") {
+				return json.NewEncoder(os.Stdout).Encode(describe.Of(model))
+			}
+			for _, line := range describe.Of(model).Lines() {
+				fmt.Println(plain(line))
+			}
+			return nil
+		},
 	}
 }
 
