@@ -19,7 +19,7 @@ const (
 	// blockWindows is the most work that an interruption loses: a minute of video.
 	blockWindows = 12
 	// indexVersion changes whenever the same recipe would give other moments.
-	indexVersion = 1
+	indexVersion = 2
 )
 
 // A block is a run of a clip's moments, as the cache keeps it.

@@ -4,6 +4,9 @@ import (
 	"context"
 	"sync"
 
+	"gonum.org/v1/gonum/floats"
+
+	"actionrec/classify"
 	"actionrec/internal/stream"
 	"actionrec/internal/vec"
 	"actionrec/internal/zeroshot"
@@ -14,14 +17,33 @@ import (
 // A moment is what the index keeps of one window. A blank one has only its times.
 type moment struct {
 	Start, End float64
-	Look       vec.Rows // one: X-CLIP's embedding
-	Rivalry    float64  // see [zeroshot.Rivalry]
+	Look       look
 	// Motion has a bit for the sign of each value of the histograms' Fisher vector, which is nearly all that it says
 	// (Perronnin et al., 2010). It is empty where nothing moves.
 	Motion []byte
 }
 
-func (m moment) blank() bool { return len(m.Look) == 0 }
+func (m moment) blank() bool { return len(m.Look.Vectors) == 0 }
+
+// A look is what X-CLIP makes of a window.
+type look struct {
+	// Vectors are its embedding, and how well each Kinetics name fits it. The second says more of the action and less of the scene.
+	Vectors vec.Rows
+	// Rivalry is the logit of all those names together. Some windows suit every text
+	// better than others do, so a text's own logit compares windows only once this is taken off.
+	Rivalry float64
+}
+
+func lookOf(embedding []float32) look {
+	// Both are softer than X-CLIP's own probabilities, so that more than the best name counts.
+	const fitSharpness, rivalrySharpness = 0.2, 0.5
+	logits, fits := zeroshot.KineticsLogits(embedding), []float32(nil)
+	for _, p := range classify.Softmax(logits, fitSharpness) {
+		fits = append(fits, float32(p))
+	}
+	floats.Scale(rivalrySharpness, logits)
+	return look{vec.Rows{embedding, fits}, floats.LogSumExp(logits) / rivalrySharpness}
+}
 
 func momentRecipe(ctx context.Context, store models.Store) (recipe.Recipe, error) {
 	choices := zeroshot.Vision()
@@ -77,8 +99,7 @@ func (d *describer) describe(ctx context.Context, window stream.Window) (m momen
 		return m, err
 	}
 	err = d.pass.Do(ctx, func() {
-		look := vec.Mean(features.Bags[0])
-		if m = (moment{Look: vec.Rows{look}, Rivalry: zeroshot.Rivalry(look)}); !features.Still {
+		if m.Look = lookOf(vec.Mean(features.Bags[0])); !features.Still {
 			m.Motion = signs(features.Bags[1][0])
 		}
 	})

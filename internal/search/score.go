@@ -37,7 +37,11 @@ func logistic(x float64) float64 { return 1 / (1 + math.Exp(-x)) }
 
 func (x *index) byWords(ctx context.Context, words string) (scorer, error) {
 	text, err := zeroshot.EmbedWords(ctx, x.Engine, inWords(words))
-	return func(m moment) float64 { return logistic((zeroshot.Logit(m.Look[0], text) - m.Rivalry + 3) / 2) }, err
+	// A score is a half at about the lead where hits turn from wrong to right.
+	const middle, spread = -7, 1.5
+	return func(m moment) float64 {
+		return logistic((zeroshot.Logit(m.Look.Vectors[0], text) - m.Look.Rivalry - middle) / spread)
+	}, err
 }
 
 // mostExamples bounds the work for each moment, however long the examples are.
@@ -65,12 +69,15 @@ func (x *index) byExamples(ctx context.Context, clips []video.Clip) (scorer, err
 		for _, example := range examples {
 			sum += likeness(example, m)
 		}
-		return logistic(sum / float64(len(examples)))
+		const middle, spread = 0.8, 0.1 // as for words
+		return logistic((sum/float64(len(examples)) - middle) / spread)
 	}, nil
 }
 
 func likeness(a, b moment) float64 {
-	return vec.Cosine(a.Look[0], b.Look[0]) + agreement(a.Motion, b.Motion)
+	const motionWeight = 0.75
+	looks := vec.Cosine(a.Look.Vectors[0], b.Look.Vectors[0]) + vec.Cosine(a.Look.Vectors[1], b.Look.Vectors[1])
+	return looks/2 + motionWeight*agreement(a.Motion, b.Motion)
 }
 
 // agreement is the cosine between two vectors of signs, or 0 if either is absent.

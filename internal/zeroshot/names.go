@@ -5,8 +5,6 @@ import (
 	"slices"
 	"sync"
 
-	"gonum.org/v1/gonum/floats"
-
 	"actionrec/internal/cborcodec"
 	"actionrec/internal/engine"
 	"actionrec/internal/vec"
@@ -70,8 +68,5 @@ func Logits(window []float32, texts [][]float32) (logits []float64) {
 	return logits
 }
 
-// Rivalry is the [Logit] of all the Kinetics names together. Some windows suit every text
-// better than others do, so a text's own logit compares windows only once this is taken off.
-func Rivalry(window []float32) float64 {
-	return floats.LogSumExp(Logits(window, kineticsEmbeddings()))
-}
+// KineticsLogits returns the [Logit] of each Kinetics name.
+func KineticsLogits(window []float32) []float64 { return Logits(window, kineticsEmbeddings()) }

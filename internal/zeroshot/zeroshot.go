@@ -48,7 +48,7 @@ type Ranker struct {
 
 // Vision returns the choices whose one stream is X-CLIP's. The mean of a window's features is its embedding.
 func Vision() recipe.Choices {
-	return recipe.Choices{Frames: models.XCLIP + ":" + models.XCLIPVideo, Flow: recipe.NoStream, Samples: models.XCLIPWindow}
+	return recipe.Choices{Preset: "accurate", Frames: models.XCLIP + ":" + models.XCLIPVideo, Motion: recipe.NoStream, Samples: models.XCLIPWindow}
 }
 
 // New embeds the labels. The network downloads on first use.
