@@ -30,8 +30,9 @@ func kineticsRows(lines []string) (rows []row, isKinetics bool, err error) {
 	err = t.readRecords(lines)
 	label, id, from, to, split := t.firstOf(labelRole), column(t, "youtube_id"), column(t, "time_start"), column(t, "time_end"), column(t, "split")
 	for _, r := range t.records {
-		start, end := number(r.cell(from)), number(r.cell(to))
-		if !(start >= 0 && end > start && end < 1e6) || r.cell(id) == "" {
+		start, startErr := strconv.ParseFloat(strings.Replace(r.cell(from), ",", ".", 1), 64)
+		end := number(r.cell(to))
+		if startErr != nil || !(start >= 0 && end > start && end < 1e6) || r.cell(id) == "" {
 			return nil, true, lineError{r.line, "it needs a youtube_id, and a time_start before its time_end, in seconds"}
 		}
 		clip := video.Clip{Path: fmt.Sprintf("%s_%06d_%06d", r.cell(id), int(start), int(end)), Label: r.cell(label)}
@@ -56,14 +57,15 @@ func (r *reader) trimIfWhole(row *row, name string) {
 	}
 }
 
-var idAndLabel = regexp.MustCompile(`^"?(\d+)"?\s*(?:;\s*"?([^;]*?)"?)?[;\s]*$`)
+// idAndLabel also takes the tab, or the comma and quotes, that a spreadsheet saves in place of the semicolon.
+var idAndLabel = regexp.MustCompile(`^"?(\d+)"? *(?:[;\t,] *"([^"]*)"|[;\t]([^;\t"]*)|,([^,;\t"]*))?[;,\s]*$`)
 
 // numberedRows reads Something-Something's first version: an id, or an id, a semicolon and a label that may hold commas.
 func numberedRows(lines []string) (rows []row, ok bool) {
 	for i, line := range lines {
 		line = strings.TrimSpace(line)
 		if parts := idAndLabel.FindStringSubmatch(line); parts != nil {
-			rows = append(rows, row{Clip: video.Clip{Path: parts[1], Label: parts[2]}, line: i + 1})
+			rows = append(rows, row{Clip: video.Clip{Path: parts[1], Label: cmp.Or(parts[2:]...)}, line: i + 1})
 		} else if strings.Trim(line, "; \t") != "" && bare(line) != bare("id;label") {
 			return nil, false
 		}
