@@ -46,12 +46,14 @@ STAMP := -X main.commit=$(shell git describe --always --dirty --exclude='*' 2>/d
 ASSEMBLY := ./flow ./motion ./internal/vec
 CONCURRENT := $(addprefix ./internal/,engine stream timeline serve cluster inflight fetch isolate atomicfile diskcache batch)
 
-.PHONY: build tree dist install run test lint generate ptx bench bench-gpu bench-table bench-streams bench-learning bench-labels bench-live bench-accuracy bench-ablation bundled vocabularies ranges screenshot references env
+.PHONY: build tree dist install run test lint generate ptx bench bench-gpu bench-table bench-streams bench-learning bench-labels bench-live bench-accuracy bench-ablation bundled vocabularies ranges screenshot manual references env
 
 # CUDA=1 points the program at an ONNX Runtime that has the CUDA provider. It builds with no GPU and no toolkit.
 WITH_CUDA := $(filter 1,$(CUDA))
 build: $(NATIVE)/.ready $(if $(WITH_CUDA),$(GPU)/.ready)
-	@go build -ldflags '$(STAMP) $(if $(WITH_CUDA),-X actionrec/cnn.library=$(GPU)/lib/libonnxruntime.so.1)' -o bin/actionrec ./cmd/actionrec
+	@[ -e bin/actionrec ] || echo 'Building bin/actionrec. The first build fetches Go modules, and takes a minute or two.' >&2
+	@go build -ldflags '$(STAMP) $(if $(WITH_CUDA),-X actionrec/cnn.library=$(GPU)/lib/libonnxruntime.so.1)' -o bin/actionrec ./cmd/actionrec 2>&1 | \
+		sed '/^go: downloading /d' >&2
 
 NAME := actionrec-$(RELEASE)-linux-x86_64
 DIST ?= dist
@@ -66,13 +68,16 @@ tree: $(NATIVE)/.ready $(COMPILER)/.ready
 	CGO_ENABLED=0 go run ./scripts/dist '$(TREE)' $(NATIVE) $(COMPILER)
 	chmod -R a+rX '$(TREE)'
 
-dist: tree
+# Each of these two makes a tree of its own, since each removes it.
+dist:
+	$(MAKE) --no-print-directory tree
 	tar --create --gzip --owner=0 --group=0 --file '$(TREE).tar.gz' --directory '$(DIST)' $(NAME)
 	rm -rf '$(TREE)'
 
 PREFIX ?= $(HOME)/.local
 install: TARGET = $(DESTDIR)$(patsubst ~/%,$(HOME)/%,$(PREFIX))
-install: tree
+install:
+	$(MAKE) --no-print-directory tree
 	mkdir -p '$(TARGET)'/{bin,lib,share/doc}
 	for dir in bin lib share/doc; do cp -R --preserve=mode --remove-destination '$(TREE)'/$$dir/actionrec '$(TARGET)'/$$dir/; done
 	rm -rf '$(TREE)'
@@ -84,7 +89,7 @@ run: build
 	@[ -n "$$ACTIONREC_VIDEO" ] || { echo 'usage: make run VIDEO=clip.mp4' >&2; exit 2; }
 	@bin/actionrec classify -- "$${ACTIONREC_VIDEO/#\~\//$$HOME/}"
 
-test: build $(TOOLS)/.ready
+test: build $(TOOLS)/.ready $(PEER)/.ready
 	bin/actionrec models pull resnet18 resnet50 xclip
 	if command -v qemu-aarch64 >/dev/null || [ -n "$${ACTIONREC_NEED_TOOLS-}" ]; then \
 		CGO_ENABLED=0 GOARCH=arm64 go test -exec qemu-aarch64 $(ASSEMBLY); \
@@ -92,6 +97,7 @@ test: build $(TOOLS)/.ready
 	go test -timeout 20m -tags=$(TAGS),matprofile ./...
 	go test -timeout 20m -race $(CONCURRENT)
 	go test -timeout 20m -race -run 'Threads|Cancelling|Kept|Misread|Watch|OnePass' .
+	$(PEER_PYTHON) -B -W ignore examples/test_examples.py
 
 lint: $(NATIVE)/.ready $(LINT)/.ready
 	go vet -tags=$(TAGS),matprofile ./...
@@ -165,6 +171,9 @@ ranges: $(NATIVE)/.ready
 screenshot: $(NATIVE)/.ready $(TOOLS)/.ready
 	ACTIONREC_SCREENSHOTS=$(CURDIR)/docs go test -count=1 -run TestThePageInColour ./cmd/actionrec
 
+manual: $(NATIVE)/.ready
+	ACTIONREC_WRITE_REFERENCE=1 go test -count=1 -run TestTheReferenceIsCurrent ./cmd/actionrec
+
 references: $(PEER)/.ready
 	$(PEER_PYTHON) -B scripts/references
 
@@ -174,22 +183,22 @@ env: $(NATIVE)/.ready
 		printf 'export %s=%q\n' $$name "$${!name}"; done
 
 $(NATIVE)/.ready:
-	@scripts/conda-env.sh $(NATIVE) $(NATIVE_PACKAGES)
+	@scripts/conda-env.sh 'OpenCV, FFmpeg and ONNX Runtime' $(NATIVE) $(NATIVE_PACKAGES)
 
 $(TOOLS)/.ready:
-	@scripts/conda-env.sh $(TOOLS) $(TOOL_PACKAGES)
+	@scripts/conda-env.sh 'the tools of the tests' $(TOOLS) $(TOOL_PACKAGES)
 
 $(GPU)/.ready:
-	@CONDA_OVERRIDE_CUDA=12.9 scripts/conda-env.sh $(GPU) $(CUDA_PACKAGES)
+	@CONDA_OVERRIDE_CUDA=12.9 scripts/conda-env.sh 'ONNX Runtime for CUDA' $(GPU) $(CUDA_PACKAGES)
 
 $(NVCC)/.ready:
-	@scripts/conda-env.sh $(NVCC) $(NVCC_PACKAGES)
+	@scripts/conda-env.sh 'the CUDA compiler' $(NVCC) $(NVCC_PACKAGES)
 
 $(COMPILER)/.ready:
-	@scripts/conda-env.sh $(COMPILER) $(COMPILER_PACKAGES)
+	@scripts/conda-env.sh 'a portable C++ compiler' $(COMPILER) $(COMPILER_PACKAGES)
 
 $(LINT)/.ready:
-	@scripts/conda-env.sh $(LINT) $(LINT_PACKAGES)
+	@scripts/conda-env.sh 'the linters' $(LINT) $(LINT_PACKAGES)
 
 $(PEER)/.ready: | $(TOOLS)/.ready
-	@scripts/conda-env.sh $(PEER) $(PEER_PACKAGES)
+	@scripts/conda-env.sh 'Python and PyTorch' $(PEER) $(PEER_PACKAGES)

@@ -1,10 +1,10 @@
 #!/usr/bin/env bash
-# Usage: conda-env.sh PREFIX PACKAGE...
+# Usage: conda-env.sh DESCRIPTION PREFIX PACKAGE...
 # Installs conda-forge packages in PREFIX without root, and marks it with PREFIX/.ready.
 set -euo pipefail
 
-prefix=$1
-shift
+description=$1 prefix=$2
+shift 2
 cache=$(dirname "$prefix")
 url=${MICROMAMBA_URL:-https://github.com/mamba-org/micromamba-releases/releases/download/2.9.0-0/micromamba-linux-64}
 sha256=${MICROMAMBA_SHA256:-366cd9cd8be14df1ab8ed50352a82111082a36686b2d389fdb79a92c3fafb3e3}
@@ -25,7 +25,7 @@ if ! micromamba=$(command -v micromamba); then
   fi
 fi
 
-echo "Installing $* in $prefix" >&2
+echo "Installing $description in $cache. This happens once, and takes about a minute." >&2
 rm -rf "$prefix"
 "$micromamba" create --yes --quiet --root-prefix "$cache/mamba" --prefix "$prefix" \
   --override-channels --channel conda-forge "$@" >&2

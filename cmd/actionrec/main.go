@@ -47,6 +47,7 @@ func main() {
 	context.AfterFunc(ctx, stop) // so that a second signal ends the process at once
 	app := newApp()
 	arguments := standInForDenseflow(app, os.Args)
+	cli.HelpPrinter = manual(app).Print
 	arguments, err := flagsFirst(app.Commands, arguments)
 	if err == nil {
 		err = app.RunContext(ctx, arguments)
