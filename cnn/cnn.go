@@ -51,6 +51,15 @@ func Open(path, input string, outputs []string) (*Net, error) {
 	return open(path, input, outputs, func(*ort.SessionOptions) error { return nil })
 }
 
+// OpenForOneRun is [Open] for a large network whose few runs someone waits for. It leaves the weights in their
+// file as they are, which loads five times as fast and runs a little slower, and spreads each run over some threads.
+func OpenForOneRun(path, input string, outputs []string, threads int) (*Net, error) {
+	return open(path, input, outputs, func(options *ort.SessionOptions) error {
+		return errors.Join(options.SetIntraOpNumThreads(threads), options.AddSessionConfigEntry("session.disable_prepacking", "1"),
+			options.AddSessionConfigEntry("session.intra_op.allow_spinning", "0"))
+	})
+}
+
 func open(path, input string, outputs []string, adjust func(*ort.SessionOptions) error) (*Net, error) {
 	options, err := newOptions()
 	if err != nil {

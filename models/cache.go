@@ -14,7 +14,7 @@ import (
 )
 
 // graphVersion changes whenever the builder's output does, which retires cached graphs and what they made.
-const graphVersion = 2
+const graphVersion = 3
 
 func (s Store) cache() (string, error) {
 	if s.Cache != "" {

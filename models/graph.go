@@ -17,7 +17,8 @@ type builder struct {
 	ranges      Ranges
 	wanted      []string
 	activations []string
-	unnamed     int // tensors so far
+	unpacked    bool // float products from here on: see [builder.linear]
+	unnamed     int  // tensors so far
 	err         error
 }
 

@@ -72,7 +72,12 @@ func (b *builder) linear(name string, x value) value {
 	}
 	inputs, outputs := len(filters[0]), len(filters)
 	if b.ranges == nil {
-		return b.add(b.op("MatMul", []value{x, constant(b, slices.Concat(vec.Transpose(filters)...), inputs, outputs)}), constant(b, bias, outputs))
+		shape := []int{inputs, outputs}
+		if b.unpacked {
+			// ONNX Runtime may pack a plain matrix, and then sums in another order. With a third axis, every session gives the same bytes.
+			shape = []int{1, inputs, outputs}
+		}
+		return b.add(b.op("MatMul", []value{x, constant(b, slices.Concat(vec.Transpose(filters)...), shape...)}), constant(b, bias, outputs))
 	}
 	rounded, scales := make([]int8, inputs*outputs), make([]float32, outputs)
 	for o, filter := range filters {

@@ -73,7 +73,7 @@ func (b *builder) xclipVision(pixels value) {
 	pooled := b.layerNorm(name+"post_layernorm", b.encoderMLP(last, b.xclipAttention(last, x, 0, 1)))
 	b.layer(XCLIPFrames, pooled)
 
-	b.ranges = nil // what follows is too little work to round
+	b.ranges, b.unpacked = nil, true // what follows is too little work to round
 	frames := b.reshape(b.linear("visual_projection", pooled), 1, -1, XCLIPEmbedding)
 	video := b.add(frames, b.encoder("mit", b.positioned(frames, "mit.position_embedding"), XCLIPEmbedding, false))
 	b.layer(XCLIPVideo, video)

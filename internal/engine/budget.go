@@ -58,11 +58,15 @@ type Buffers struct {
 
 // Compute waits for a thread, unless ctx ends first. The work must not wait for anything.
 func (e *Engine) Compute(ctx context.Context, work func(*Buffers) error) error {
+	return e.computeOn(ctx, 1, work)
+}
+
+func (e *Engine) computeOn(ctx context.Context, threads int, work func(*Buffers) error) error {
 	s := e.Shared
-	if err := s.free.Acquire(ctx, 1); err != nil {
+	if err := s.free.Acquire(ctx, int64(threads)); err != nil {
 		return err
 	}
-	defer s.free.Release(1)
+	defer s.free.Release(int64(threads))
 	buffers := <-s.buffers
 	defer func() { s.buffers <- buffers }()
 	return work(buffers)

@@ -20,6 +20,8 @@ type NetworkSpec struct {
 	Layers  []string
 	Ranges  models.Ranges
 	OnGPU   bool
+	// Threads, if set, is how many each run on the CPU is spread over: see [Engine.Hurried].
+	Threads int
 }
 
 // gpuBatch is how many images go to a GPU at once.
@@ -42,6 +44,8 @@ func (s NetworkSpec) open(path string) (*cnn.Net, error) {
 		outputs = append(outputs, s.Network.Output(layer))
 	}
 	switch n := s.Network; {
+	case !s.OnGPU && s.Threads > 0:
+		return cnn.OpenForOneRun(path, n.Input, outputs, s.Threads)
 	case !s.OnGPU:
 		return cnn.Open(path, n.Input, outputs)
 	case n.Format != models.Safetensors || n.Window > 0:
@@ -63,6 +67,10 @@ type Network struct {
 
 // Network returns the one copy of a network.
 func (e *Engine) Network(spec NetworkSpec) *Network {
+	if e.hurried && !spec.OnGPU {
+		const most = 4 // on more, a product of floats is split so finely that its sums change order
+		spec.Threads = min(e.Threads, most)
+	}
 	key, _ := json.Marshal(spec) // a valid recipe has only finite numbers
 	kept, _ := e.Shared.networks.LoadOrStore(string(key), &Network{NetworkSpec: spec, engine: e})
 	return kept.(*Network)
@@ -112,7 +120,7 @@ func (n *Network) close() {
 // Run has an input rendered, in the thread's buffers if it likes, and returns each layer's values. The network must be loaded.
 func (n *Network) Run(ctx context.Context, render func(*Buffers) *cnn.Image) (layers [][]float32, err error) {
 	var input cnn.Image
-	err = n.engine.Compute(ctx, func(buffers *Buffers) error {
+	err = n.engine.computeOn(ctx, max(n.Threads, 1), func(buffers *Buffers) error {
 		if input = *render(buffers); n.OnGPU {
 			input.Values = slices.Clone(input.Values) // the thread and its buffers go on to other work while the GPU has this
 		} else {

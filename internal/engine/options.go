@@ -64,11 +64,12 @@ func (o Options) CheckDevices() error {
 type Engine struct {
 	Options
 	ownsShared bool
+	hurried    bool
 }
 
 // New checks the devices.
 func New(options Options) (*Engine, error) {
-	e := &Engine{options, options.Shared == nil}
+	e := &Engine{Options: options, ownsShared: options.Shared == nil}
 	if e.ownsShared {
 		e.Shared = NewShared(e.Threads)
 	}
@@ -77,6 +78,9 @@ func New(options Options) (*Engine, error) {
 	}
 	return e, options.CheckDevices()
 }
+
+// Hurried returns an engine on the same threads whose networks are opened by [cnn.OpenForOneRun].
+func (e *Engine) Hurried() *Engine { return &Engine{Options: e.Options, hurried: true} }
 
 // Close frees the networks, unless they are the caller's [Shared] ones. No work may be under way.
 func (e *Engine) Close() {
