@@ -20,6 +20,9 @@ func (r *Recognizer) Timeline(ctx context.Context, clip Clip, options SlideOptio
 
 // Analyse returns what [Recognizer.Explain] and [Recognizer.Timeline] do, from one decoding of the video.
 func (r *Recognizer) Analyse(ctx context.Context, clip Clip, options SlideOptions) (Result, []Evidence, []Segment, error) {
+	if options.NoReject {
+		r = r.Alone()
+	}
 	pass := r.streams.NewPass(ctx)
 	segments := timeline.Join(ctx, pass, clip.Start, r.scorerOfWindows(ctx, options), options)
 	explained, err := r.explain(ctx, pass)

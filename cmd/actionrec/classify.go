@@ -38,8 +38,9 @@ func classifyCommand() *cli.Command {
 		Name:      "classify",
 		Usage:     "name the action in each video",
 		ArgsUsage: "INPUT...",
-		Description: "The bundled model knows 20 actions, and answers \"unknown\" to most others:\n" + indent(bundledActions) +
-			"\nFor any other, give your own words: --labels \"juggling,walking a dog\".\n" + inputsHelp,
+		Description: "The bundled two-stream model answers first. It knows 20 actions:\n" + indent(bundledActions) +
+			"\nUnless it is sure, X-CLIP gives a second opinion among those and the 400 of Kinetics; it downloads 507 MB once." +
+			"\nFor any other action, give your own words: --labels \"juggling,walking a dog\".\n" + inputsHelp,
 		Flags: slices.Concat([]cli.Flag{
 			&cli.BoolFlag{Name: "json", Usage: "print one JSON object a line", Destination: &o.json},
 			&cli.BoolFlag{Name: "csv", Usage: "print a table for a spreadsheet", Destination: &o.csv},
@@ -99,7 +100,7 @@ func (o *classifyOptions) run(c *cli.Context) error {
 			return err
 		}
 	}
-	for err := range o.answers(c.Context, recognizer, clips) {
+	for err := range o.answers(c.Context, o.Style.Recognizer(recognizer), clips) {
 		if actionrec.IsVideoError(err) {
 			complain(err)
 			failure = errSomeVideos
@@ -168,12 +169,18 @@ func (o *classifyOptions) print(out io.Writer, clip actionrec.Clip, r actionrec.
 	case r.Doubt == learn.Unfamiliar && o.labels.given:
 		text.WriteString("  Another action fits it far better than any of the labels. Try other words, or\n")
 		text.WriteString("  --vocabulary kinetics400, or add --no-reject for the nearest label.\n")
+	case r.Doubt == learn.Unfamiliar && r.By == learn.BySecond:
+		fmt.Fprintf(&text, "  Neither the two-stream model nor X-CLIP is sure. The nearest is %s, at %.0f%%. Name your own\n", r.Top[0].Label, 100*r.Top[0].Probability)
+		text.WriteString("  actions with --labels \"juggling,walking a dog\", or teach them with `actionrec train DIR -o my.model`.\n")
 	case r.Doubt == learn.Unfamiliar:
 		fmt.Fprintf(&text, "  It looks like none of this model's %d actions. Name your own with --labels \"juggling,walking a dog\",\n", classes)
 		text.WriteString("  try --vocabulary kinetics400, teach it with `actionrec train DIR -o my.model`, or add --no-reject.\n")
 	default:
 		for _, guess := range r.Top {
 			fmt.Fprintf(&text, "  %5.1f%%  %s\n", 100*guess.Probability, plain(guess.Label))
+		}
+		if r.By != "" {
+			fmt.Fprintf(&text, "  Answered by %s.\n", answerers[r.By])
 		}
 	}
 	_, err := io.WriteString(out, text.String())

@@ -32,6 +32,6 @@ func TestWithoutAGPUEveryCommandFailsAndSaysWhy(t *testing.T) {
 		t.Errorf("files: %v", left)
 	}
 	command(t, 1, "classify", video, "--device", "cpu", "--cnn-device", "cuda")
-	command(t, 0, "classify", video, "--device", "cuda", "--cnn-device", "cpu", "--flow-device", "cpu")
+	command(t, 0, "classify", video, "-m", "ucf20", "--device", "cuda", "--cnn-device", "cpu", "--flow-device", "cpu")
 	command(t, 2, "classify", video, "--device", "gpu")
 }

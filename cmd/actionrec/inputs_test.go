@@ -57,7 +57,7 @@ func TestAnUnreadableVideoCostsOnlyItsOwnRows(t *testing.T) {
 	}
 	must(os.Stat("out/a.mp4@1-2.5"))
 
-	out, _ := command(t, 3, "classify", "--json", put("list.csv", []byte("path,start_frame,end_frame\nbad.mp4,0,10\na.mp4,10,25\n")))
+	out, _ := command(t, 3, "classify", "--json", "-m", "ucf20", put("list.csv", []byte("path,start_frame,end_frame\nbad.mp4,0,10\na.mp4,10,25\n")))
 	var stretch struct{ Start, End float64 }
 	if must(0, json.Unmarshal([]byte(out), &stretch)); stretch.Start != 1 || stretch.End != 2.5 {
 		t.Error(out)

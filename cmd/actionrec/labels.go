@@ -24,7 +24,7 @@ type labelFlags struct {
 const kinetics400 = "kinetics400"
 
 func (l *labelFlags) flags() []cli.Flag {
-	const category = "labels, with no training (downloads 786 MB once)"
+	const category = "labels, with no training (downloads up to 786 MB once)"
 	return []cli.Flag{
 		&cli.StringSliceFlag{Category: category, Name: "labels", Usage: "rank these English `WORDS`, with commas or semicolons between", Destination: &l.lists},
 		&cli.StringFlag{Category: category, Name: "labels-file", Usage: "rank the labels in `FILE`: one a line, a CSV column or a JSON list", Destination: &l.file},

@@ -93,7 +93,7 @@ func TestTrainThenClassify(t *testing.T) {
 
 func TestUnknownSaysWhatToDoNext(t *testing.T) {
 	video := filepath.Join(testdata, "leftwards.mp4")
-	if out, _ := command(t, 0, "classify", video); !strings.HasPrefix(out, video+": unknown\n") || !strings.Contains(out, "actionrec train") || !strings.Contains(out, "--labels") {
+	if out, _ := command(t, 0, "classify", video, "-m", "ucf20"); !strings.HasPrefix(out, video+": unknown\n") || !strings.Contains(out, "actionrec train") || !strings.Contains(out, "--labels") {
 		t.Errorf("output:\n%s", out)
 	}
 	if out, _ := command(t, 0, "classify", video, "--no-reject", "--top", "99"); strings.Contains(out, "unknown") || len(lines(out)) != 21 {
@@ -166,7 +166,7 @@ func TestLabelsComeFromTheFlagAFileOrKinetics(t *testing.T) {
 	}
 	want := classify("--labels", "a grey pattern, a horse", "--labels", "café")
 	saved := put("labels.txt", []byte("\ufeffa grey pattern \r\n\r\n\"a horse\"\r\ncafé"))
-	if got := classify("--labels-file", saved); got != want || !strings.Contains(got, `"label":"a grey pattern","top"`) {
+	if got := classify("--labels-file", saved); got != want || !strings.Contains(got, `"label":"a grey pattern","score"`) {
 		t.Errorf("%s%s", got, want)
 	}
 	if got := strings.Count(classify("--vocabulary", "kinetics400"), "probability"); got != 400 {

@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"os"
+	"path/filepath"
 	"strconv"
 	"strings"
 	"text/tabwriter"
@@ -30,7 +31,7 @@ func modelsCommand() *cli.Command {
 			Action: func(*cli.Context) error { return listNetworks(store) },
 		}, {
 			Name:      "pull",
-			Usage:     "download and check networks, by default those of the default recipe",
+			Usage:     "download and check networks, by default those that classify needs with no flags",
 			ArgsUsage: "[NAME...]",
 			Flags:     []cli.Flag{storeFlag(&store)},
 			Action:    func(c *cli.Context) error { return pullNetworks(c.Context, store, c.Args().Slice()) },
@@ -74,6 +75,8 @@ func listNetworks(store models.Store) error {
 		present := "no"
 		if store.Has(n) {
 			present = "yes"
+		} else if store.Has(n, n.Layers[0]) {
+			present = "vision"
 		}
 		fmt.Fprintf(table, "%s\t%s\t%d\t%s\t%s\n", n.Name, present, n.Channels, plain(strings.Join(n.Layers, " ")), source)
 	}
@@ -88,11 +91,7 @@ func listNetworks(store models.Store) error {
 
 func pullNetworks(ctx context.Context, store models.Store, names []string) error {
 	if len(names) == 0 {
-		for _, stream := range actionrec.DefaultRecipe().Streams {
-			if stream.Network.Name != "" {
-				names = append(names, stream.Network.Name)
-			}
-		}
+		return pullDefault(ctx, store)
 	}
 	for _, name := range names {
 		n, err := store.Find(ctx, name)
@@ -114,6 +113,26 @@ func pullNetworks(ctx context.Context, store models.Store, names []string) error
 		fmt.Printf("%s: %s\n", name, plain(path))
 	}
 	return nil
+}
+
+// pullDefault fetches all that `classify` may need with no flags, which of X-CLIP is only the vision network.
+func pullDefault(ctx context.Context, store models.Store) error {
+	var names []string
+	for _, stream := range actionrec.DefaultRecipe().Streams {
+		if stream.Network.Name != "" {
+			names = append(names, stream.Network.Name)
+		}
+	}
+	if err := pullNetworks(ctx, store, names); err != nil {
+		return err
+	}
+	xclip, _ := models.Listed(models.XCLIP)
+	if _, err := store.Weights(ctx, xclip.Network, models.XCLIPVideo); err != nil {
+		return err
+	}
+	path, err := store.Path(xclip.Network)
+	fmt.Printf("%s, for second opinions: %s\n", xclip.Name, plain(filepath.Dir(path)))
+	return err
 }
 
 func importCommand(store *models.Store) *cli.Command {

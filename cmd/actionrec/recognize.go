@@ -8,6 +8,7 @@ import (
 	"actionrec"
 	"actionrec/cnn"
 	"actionrec/internal/answer"
+	"actionrec/learn"
 )
 
 // recognizeOptions are what classify, webcam and serve share.
@@ -20,9 +21,9 @@ type recognizeOptions struct {
 
 func (o *recognizeOptions) flags() []cli.Flag {
 	return slices.Concat([]cli.Flag{
-		modelFlag(&o.model, "use the model in `FILE`"),
+		modelFlag(&o.model, "use the model in `FILE`, or "+learn.ByFirst+" for the bundled one with no second opinion"),
 		&cli.IntFlag{Name: "top", Value: 3, Usage: "show the best `K` classes", Destination: &o.Top, Action: atLeastOne("top")},
-		&cli.BoolFlag{Name: "no-reject", Usage: "always give the best class, never \"unknown\"", Destination: &o.NoReject},
+		&cli.BoolFlag{Name: "no-reject", Usage: "always give the model's best class: never \"unknown\", and no second opinion", Destination: &o.NoReject},
 	}, o.labels.flags(), pipelineFlags(&o.Options))
 }
 
@@ -37,8 +38,18 @@ func (o *recognizeOptions) opener(c *cli.Context) (func() (*actionrec.Recognizer
 		}, err
 	}
 	model, err := loadModel(o.model)
-	return func() (*actionrec.Recognizer, error) { return actionrec.NewRecognizer(model, o.Options) }, err
+	return func() (*actionrec.Recognizer, error) {
+		if o.model != "" {
+			return actionrec.NewRecognizer(model, o.Options)
+		}
+		return actionrec.NewDefaultRecognizer(c.Context, actionrec.DefaultOptions{Options: o.Options, First: model, Missing: func(err error) {
+			note("No second opinion, so only the 20 bundled actions can be named: %v", err)
+		}})
+	}, err
 }
+
+// answerers describes the values of a result's By.
+var answerers = map[string]string{learn.ByFirst: "the two-stream model", learn.BySecond: "X-CLIP, as a second opinion"}
 
 func (o *recognizeOptions) open(c *cli.Context) (*actionrec.Recognizer, error) {
 	open, err := o.opener(c)
@@ -46,4 +57,12 @@ func (o *recognizeOptions) open(c *cli.Context) (*actionrec.Recognizer, error) {
 		return nil, err
 	}
 	return open()
+}
+
+// byline follows a label, where two models could have answered.
+func byline(by string) string {
+	if by == "" {
+		return ""
+	}
+	return "  (" + by + ")"
 }

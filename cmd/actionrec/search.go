@@ -4,10 +4,13 @@ import (
 	"cmp"
 	"fmt"
 	"io"
+	"math"
 	"os"
 	"slices"
 	"strings"
+	"time"
 
+	"github.com/schollz/progressbar/v3"
 	"github.com/urfave/cli/v2"
 
 	"actionrec"
@@ -125,16 +128,21 @@ func (o *searchOptions) print(out io.Writer, hits []actionrec.Hit) (err error) {
 	return err
 }
 
-// shareProgress is [stageProgress] in percent, for work that may turn out not to be needed.
+// shareProgress is [stageProgress] for work that is not counted, and that starts at 0 if there is any.
 func shareProgress(stage string) func(done float64) {
-	progress, told := stageProgress(), 0
+	var bar *progressbar.ProgressBar
+	var began, told time.Time
 	return func(done float64) {
-		if told == 0 {
-			progress(stage+", %", 0, 100)
+		if bar == nil {
+			bar, began, told = newBar(stage, 1000), time.Now(), time.Now()
+			if !onTerminal() {
+				note("%s: started", stage)
+			}
 		}
-		if percent := max(int(100*done+1e-6), 1); percent > told {
-			told = percent
-			progress(stage+", %", told, 100)
+		_ = bar.Set(int(math.Round(1000 * done))) // a bar that cannot be drawn is no reason to stop
+		if !onTerminal() && done > 0 && time.Since(told) > 10*time.Second {
+			told = time.Now()
+			note("%s: %.0f%%, %v left", stage, 100*done, time.Duration(float64(told.Sub(began))*(1-done)/done).Round(time.Second))
 		}
 	}
 }

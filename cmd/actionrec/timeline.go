@@ -49,7 +49,7 @@ func timelineText(clip actionrec.Clip, segments []actionrec.Segment) string {
 	var text strings.Builder
 	fmt.Fprintf(&text, "%s:\n", plain(clip.Path+clip.Stretch()))
 	for _, s := range segments {
-		fmt.Fprintf(&text, "  %s  %s  %5.1f%%  %s\n", clock(s.Start), clock(s.End), 100*s.Probability, plain(s.Label))
+		fmt.Fprintf(&text, "  %s  %s  %5.1f%%  %s%s\n", clock(s.Start), clock(s.End), 100*s.Probability, plain(s.Label), byline(s.By))
 	}
 	return text.String()
 }

@@ -110,7 +110,7 @@ func (o *webcamOptions) board(out io.Writer) func(actionrec.Update) error {
 	up := ""
 	return func(u actionrec.Update) error {
 		r := o.Apply(u.Result)
-		text := fmt.Sprintf("%s  \x1b[1m%s\x1b[0m\n", clock(u.Time)[:8], plain(r.Label))
+		text := fmt.Sprintf("%s  \x1b[1m%s\x1b[0m%s\n", clock(u.Time)[:8], plain(r.Label), byline(r.By))
 		for _, guess := range r.Top {
 			filled := int(math.Round(barWidth * guess.Probability))
 			text += fmt.Sprintf("  %s%s %5.1f%%  %s\n", strings.Repeat("█", filled), strings.Repeat("·", barWidth-filled), 100*guess.Probability, plain(guess.Label))

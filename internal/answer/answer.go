@@ -14,6 +14,14 @@ type Style struct {
 	NoReject bool
 }
 
+// Recognizer returns the one to ask: where the best class is wanted whatever it is, there is no second opinion.
+func (s Style) Recognizer(r *actionrec.Recognizer) *actionrec.Recognizer {
+	if s.NoReject {
+		return r.Alone()
+	}
+	return r
+}
+
 // Apply returns the result as it is to be shown.
 func (s Style) Apply(r actionrec.Result) actionrec.Result {
 	if r.Top = r.Top[:min(s.Top, len(r.Top))]; s.NoReject {

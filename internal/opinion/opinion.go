@@ -22,6 +22,7 @@ type Second struct {
 	first   []string // the first model's classes
 	names   func() names
 	vision  *bulk.CachingExtractor
+	hurried *bulk.CachingExtractor // for a clip that has all the threads to itself
 	missing func(error)
 
 	lock   sync.Mutex
@@ -42,12 +43,17 @@ func New(ctx context.Context, classes []string, run *engine.Engine, missing func
 	}
 	guest := *run
 	guest.AnyFeatures = true // a folder of features is for the first model
-	extractor, err := stream.NewExtractor(r, &guest)
-	if err != nil {
-		return nil, err
+	extractorOn := func(run *engine.Engine) (*bulk.CachingExtractor, error) {
+		extractor, err := stream.NewExtractor(r, run)
+		if err != nil {
+			return nil, err
+		}
+		return bulk.NewCachingExtractor(extractor)
 	}
 	s := &Second{first: classes, names: sync.OnceValue(func() names { return namesFor(classes) }), missing: missing}
-	s.vision, err = bulk.NewCachingExtractor(extractor)
+	if s.vision, err = extractorOn(&guest); err == nil {
+		s.hurried, err = extractorOn(guest.Hurried())
+	}
 	return s, err
 }
 
@@ -80,8 +86,12 @@ func (s *Second) try(ctx context.Context, work func() error) (done bool, _ error
 
 // Review returns the answer for a whole clip, given the first model's.
 func (s *Second) Review(ctx context.Context, clip video.Clip, first learn.Result, share int) (learn.Result, error) {
+	vision := s.vision
+	if share > 1 {
+		vision = s.hurried
+	}
 	result, _, err := s.review(ctx, clip, first, func(clip video.Clip) ([][]float32, error) {
-		features, err := s.vision.Extract(ctx, stream.Job{Clip: clip}, func(int) bool { return true }, share)
+		features, err := vision.Extract(ctx, stream.Job{Clip: clip}, func(int) bool { return true }, share)
 		if err != nil {
 			return nil, err
 		}
@@ -90,14 +100,12 @@ func (s *Second) Review(ctx context.Context, clip video.Clip, first learn.Result
 	return result, err
 }
 
-// leastShare is the least of the picture that a box must fill for the action to show without cutting it out. X-CLIP knows actions by their scenes too.
-const leastShare = 0.25
-
 // review also returns the embeddings of the frames, if it asked for them.
 func (s *Second) review(ctx context.Context, clip video.Clip, first learn.Result, embed func(video.Clip) ([][]float32, error)) (_ learn.Result, frames [][]float32, _ error) {
 	if first.By = learn.ByFirst; first.Doubt == learn.Still || sure(first.Top) {
 		return first, nil, nil
 	}
+	clip.Region = cmp.Or(first.Box, clip.Region)
 	done, err := s.try(ctx, func() (err error) {
 		frames, err = embed(clip)
 		return err
@@ -112,7 +120,7 @@ func (s *Second) review(ctx context.Context, clip video.Clip, first learn.Result
 
 // Explain is [Second.Review] for a result with evidence. Where the best class changes, so does the evidence: it is then that class's logit for each frame.
 func (s *Second) Explain(ctx context.Context, clip video.Clip, first learn.Result, evidence []stream.Evidence) (learn.Result, []stream.Evidence, error) {
-	pass, previews := s.vision.NewPass(ctx), map[int]func() (stream.Preview, error){}
+	pass, previews := s.hurried.NewPass(ctx), map[int]func() (stream.Preview, error){}
 	var own []stream.Evidence
 	result, frames, err := s.review(ctx, clip, first, func(clip video.Clip) ([][]float32, error) {
 		series := pass.Observe(pass.Recipe.Sampling(), stream.Extras{Previews: true})
@@ -130,5 +138,5 @@ func (s *Second) Explain(ctx context.Context, clip video.Clip, first learn.Resul
 	for i, frame := range frames {
 		own[i].Score = s.names().logit(result.Top[0].Label, frame)
 	}
-	return result, own, cmp.Or(err, pass.Illustrate(own, previews))
+	return result, own, pass.Illustrate(own, previews)
 }

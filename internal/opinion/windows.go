@@ -52,38 +52,55 @@ func (s *Second) scorer(ctx context.Context, first timeline.Scorer, embed embedd
 // In seconds of video: the least from one live glimpse to the next, and the most that one is good for.
 const liveRest, liveLife = 1, 4
 
-// Live is [Second.Timeline] for windows that cannot wait. The network works in the background, on one glimpse at
-// a time, and a window gets the latest that is of its shot. stop ends that work, and must come before the networks are closed.
+// Live is [Second.Timeline] for windows that cannot wait. stop ends the work that goes on in the background, and must come before the networks are closed.
 func (s *Second) Live(ctx context.Context, first timeline.Scorer) (_ timeline.Scorer, stop func()) {
 	ctx, cancel := context.WithCancel(ctx)
-	var background sync.WaitGroup
-	var lock sync.Mutex
-	var busy bool
-	var asked, seen struct {
-		shot      int
-		time      float64
-		embedding []float32
-	}
-	scorer := s.scorer(ctx, first, func(o *stream.Observation) ([]float32, error) {
-		lock.Lock()
-		defer lock.Unlock()
-		if !busy && (o.Glimpse.Shot != asked.shot || o.Time >= asked.time+liveRest) {
-			busy, asked.shot, asked.time = true, o.Glimpse.Shot, o.Time
-			background.Go(func() {
-				embedding, _ := s.feature(ctx, o.Glimpse) // it fails only once the watching has ended
-				lock.Lock()
-				defer lock.Unlock()
-				busy, seen = false, asked
-				seen.embedding = embedding
-			})
-		}
-		if seen.shot != o.Glimpse.Shot || o.Time > seen.time+liveLife {
-			return nil, nil
-		}
-		return seen.embedding, nil
-	})
-	return scorer, func() {
+	b := &background{embed: func(g *stream.Glimpse) []float32 {
+		embedding, _ := s.feature(ctx, g) // it fails only once the watching has ended
+		return embedding
+	}}
+	return s.scorer(ctx, first, b.latest), func() {
 		cancel()
-		background.Wait()
+		b.Wait()
 	}
+}
+
+// A background embeds one glimpse at a time, while live video goes on.
+type background struct {
+	sync.WaitGroup
+	embed func(*stream.Glimpse) []float32
+
+	lock        sync.Mutex
+	busy        bool
+	asked, seen instant
+	embedding   []float32
+}
+
+// latest is an [embedder] that never waits: it gives the last embedding, if that is recent and of the same shot.
+func (b *background) latest(o *stream.Observation) ([]float32, error) {
+	b.lock.Lock()
+	defer b.lock.Unlock()
+	now := instant{o.Glimpse.Shot, o.Time}
+	if !b.busy && !b.asked.within(liveRest, now) {
+		b.busy, b.asked = true, now
+		b.Go(func() {
+			embedding := b.embed(o.Glimpse)
+			b.lock.Lock()
+			defer b.lock.Unlock()
+			b.busy, b.seen, b.embedding = false, now, embedding
+		})
+	}
+	if !b.seen.within(liveLife, now) {
+		return nil, nil
+	}
+	return b.embedding, nil
+}
+
+type instant struct {
+	shot int
+	time float64
+}
+
+func (i instant) within(seconds float64, now instant) bool {
+	return i.shot == now.shot && now.time < i.time+seconds
 }

@@ -101,6 +101,9 @@ func (o Options) finish(ctx context.Context, run *engine.Engine, jobs []*job) er
 	for _, j := range jobs {
 		total += j.size()
 	}
+	if len(jobs) > 0 && o.Progress != nil {
+		o.Progress(0)
+	}
 	work := func(ctx context.Context, j *job, share int) (*job, error) {
 		size := j.size()
 		progress := func(part float64) {

@@ -39,7 +39,7 @@ func (s *Server) classify(w http.ResponseWriter, r *http.Request) error {
 		return err
 	}
 	return s.withVideo(r, func(video upload) error {
-		result, err := s.usual.Classify(r.Context(), video.path())
+		result, err := style.Recognizer(s.usual).Classify(r.Context(), video.path())
 		if err != nil {
 			return err
 		}

@@ -58,7 +58,7 @@ func EmbedWords(ctx context.Context, run *engine.Engine, words string) ([]float3
 	if err := textFault(words, 1); err != nil {
 		return nil, learn.LabelError{Err: err}
 	}
-	embeddings, err := Embed(ctx, run, []string{words}, true)
+	embeddings, err := Embed(ctx, run.Hurried(), []string{words}, true)
 	if err != nil {
 		return nil, err
 	}
