@@ -30,7 +30,7 @@ func setUp(t *testing.T, served string) (cache, output string, err error) {
 		}
 	}
 	cache = t.TempDir()
-	command := exec.Command("./conda-env.sh", filepath.Join(cache, "env"), "libopencv=4.12.0=headless*")
+	command := exec.Command("./conda-env.sh", "OpenCV", filepath.Join(cache, "env"), "libopencv=4.12.0=headless*")
 	command.Env = append(os.Environ(), "PATH="+tools, "MICROMAMBA_URL="+server.URL,
 		fmt.Sprintf("MICROMAMBA_SHA256=%x", sha256.Sum256([]byte(fakeMicromamba))))
 	text, err := command.CombinedOutput()
