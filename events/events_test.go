@@ -1,10 +1,13 @@
 package events
 
 import (
+	"fmt"
 	"math"
 	"math/rand/v2"
 	"slices"
+	"strings"
 	"testing"
+	"time"
 )
 
 func TestFlattenGivesEachMomentItsShortestEvent(t *testing.T) {
@@ -45,5 +48,29 @@ func TestScoresOfAWorkedExample(t *testing.T) {
 	}
 	if got := Summarise(annotated[1:]); !slices.Equal(got, []Total{{"b", 2, 4, 1}}) {
 		t.Errorf("summary %v", got)
+	}
+}
+
+func TestEachLiveEventStartsOnceAndEndsOnce(t *testing.T) {
+	for least, want := range map[float64]string{0: "a1 a1-4 b4 b4-5 a5 a5-8 b10 b10-12 b14 b14-14 ", 2: "a1 a1-8 b10 b10-12 "} {
+		got, ids := "", map[string]int{}
+		a := Announcer{Least: least, Send: func(n Notice) error {
+			at := max(n.Start, n.End)
+			if ids[n.ID]++; n.Time.Unix() != int64(at) || (n.Type == "end") != (ids[n.ID] == 2) {
+				t.Errorf("%+v", n)
+			}
+			got += strings.TrimSuffix(fmt.Sprint(n.Label, n.Start, "-", n.End), "-0") + " "
+			return nil
+		}}
+		for second, label := range ".aaabaaa..bbb|b|" {
+			if label == '|' {
+				_ = a.Break()
+			} else {
+				_ = a.See(strings.Replace(string(label), ".", Background, 1), float64(second), time.Unix(int64(second), 0))
+			}
+		}
+		if got != want {
+			t.Errorf("at least %g s: %s", least, got)
+		}
 	}
 }
