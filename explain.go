@@ -16,6 +16,10 @@ import (
 
 // Explain names the action in a video as [Recognizer.Classify] does, and gives the evidence of each sample, in order.
 func (r *Recognizer) Explain(ctx context.Context, clip Clip) (Result, []Evidence, error) {
+	if r.scorer.Sequence != nil {
+		result, evidence, _, err := r.summarise(ctx, clip, r.streams.Threads, SlideOptions{Pictures: true})
+		return result, evidence, err
+	}
 	pass := r.streams.NewPass(ctx)
 	explained, err := r.explain(ctx, pass)
 	if err == nil {

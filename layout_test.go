@@ -21,7 +21,7 @@ var layers = []string{
 	"cmd/actionrec",
 }
 
-var withoutCgo = strings.Fields("./video ./events ./recipe ./learn ./flow ./motion ./models ./pooling ./classify ./internal/dataset")
+var withoutCgo = strings.Fields("./video ./events ./recipe ./learn ./flow ./motion ./models ./pooling ./classify ./sequence ./internal/dataset")
 
 func TestImportsPointOneWay(t *testing.T) {
 	layerOf := func(path string) int {
@@ -30,7 +30,7 @@ func TestImportsPointOneWay(t *testing.T) {
 		}
 		return slices.IndexFunc(layers, func(layer string) bool { return slices.Contains(strings.Fields(layer), path) })
 	}
-	stages, found := strings.Fields("decode flow cnn motion motion/track models pooling classify"), 0
+	stages, found := strings.Fields("decode flow cnn motion motion/track models pooling classify sequence"), 0
 	for line := range strings.Lines(string(must(exec.Command("go", "list", "-f", `{{.ImportPath}} {{join .Deps " "}}`, "./...").Output()))) {
 		names := strings.Fields(line)
 		own := layerOf(names[0])

@@ -2,9 +2,12 @@ package actionrec
 
 import (
 	"context"
+	"fmt"
 	"iter"
 	"slices"
+	"sync"
 
+	"actionrec/internal/bulk"
 	"actionrec/internal/engine"
 	"actionrec/internal/opinion"
 	"actionrec/internal/stream"
@@ -21,6 +24,9 @@ type Recognizer struct {
 	// explain has a pass do what classify does, and score each sample too.
 	explain func(context.Context, *stream.Pass) (explanation, error)
 	second  *opinion.Second // nil but for the default
+	// cache keeps timelines, under an identity that tells this model or these labels from all others.
+	cache    *bulk.CachingExtractor
+	identity func() any
 }
 
 // An explanation is there once its pass has run.
@@ -32,7 +38,14 @@ func NewRecognizer(model *Model, options Options) (*Recognizer, error) {
 	if err != nil {
 		return nil, err
 	}
-	r := &Recognizer{streams: e.streams, scorer: timeline.Scorer{Classes: model.Classes()}}
+	r := &Recognizer{streams: e.streams, cache: e.cache, scorer: timeline.Scorer{Classes: model.Classes(), Sequence: model.Sequence()}}
+	if r.identity = sync.OnceValue(func() any { return model.Digest() }); r.scorer.Sequence != nil {
+		r.classify = func(ctx context.Context, clip Clip, share int) (Result, error) {
+			result, _, _, err := r.summarise(ctx, clip, share, SlideOptions{})
+			return result, err
+		}
+		return r, nil
+	}
 	r.scorer.Score = func(ctx context.Context, bags [][][]float32) (verdict learn.Verdict, err error) {
 		err = r.streams.Compute(ctx, func(*engine.Buffers) error {
 			verdict, err = model.Score(bags)
@@ -68,7 +81,15 @@ func NewLabelRecognizer(ctx context.Context, labels []string, options LabelOptio
 	if err != nil {
 		return nil, err
 	}
+	cache, err := bulk.NewCachingExtractor(ranker.Extractor)
+	if err != nil {
+		return nil, err
+	}
+	wording := options
+	wording.Options = Options{}
+	identity := fmt.Sprintf("%q %#v", labels, wording)
 	return &Recognizer{
+		cache: cache, identity: func() any { return identity },
 		streams: ranker.Extractor, scorer: timeline.Scorer{Classes: slices.Clone(labels), Score: ranker.Score},
 		explain: func(ctx context.Context, pass *stream.Pass) (explanation, error) {
 			return ranker.Join(ctx, pass, true), nil

@@ -10,17 +10,14 @@ import (
 // Timeline slides a window along a video, and returns its actions in order, with [Unknown] between them. Windows
 // share their samples' features, and stop at cuts. An update's result is that of the window round it.
 func (r *Recognizer) Timeline(ctx context.Context, clip Clip, options SlideOptions) ([]Segment, error) {
-	pass := r.streams.NewPass(ctx)
-	segments := timeline.Join(ctx, pass, clip.Start, r.scorerOfWindows(ctx, options), options)
-	if err := pass.Run(clip, r.streams.Threads); err != nil {
-		return nil, err
-	}
-	return segments(), nil
+	return r.timeline(ctx, clip, r.streams.Threads, options)
 }
 
 // Analyse returns what [Recognizer.Explain] and [Recognizer.Timeline] do, from one decoding of the video.
 func (r *Recognizer) Analyse(ctx context.Context, clip Clip, options SlideOptions) (Result, []Evidence, []Segment, error) {
-	if options.NoReject {
+	if r.scorer.Sequence != nil {
+		return r.summarise(ctx, clip, r.streams.Threads, options)
+	} else if options.NoReject {
 		r = r.Alone()
 	}
 	pass := r.streams.NewPass(ctx)

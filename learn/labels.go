@@ -63,18 +63,25 @@ func CheckCounts(clipsByClass map[string]int) error {
 	if len(clipsByClass) == 0 {
 		return LabelError{errNoClips}
 	}
-	spellings := map[string]string{}
-	for label := range clipsByClass {
-		folded := strings.ToLower(label)
-		if other, ok := spellings[folded]; ok {
-			return LabelError{fmt.Errorf("classes %q and %q differ only in letter case; spell them alike, or rename one", min(label, other), max(label, other))}
-		}
-		spellings[folded] = label
+	if err := checkSpellings(slices.Collect(maps.Keys(clipsByClass))); err != nil {
+		return err
 	}
 	for _, label := range slices.Sorted(maps.Keys(clipsByClass)) {
 		if n := clipsByClass[label]; n < 2 {
 			return LabelError{fmt.Errorf("class %q needs at least two clips that can be read, and has %d", label, n)}
 		}
+	}
+	return nil
+}
+
+func checkSpellings(labels []string) error {
+	spellings := map[string]string{}
+	for _, label := range labels {
+		folded := strings.ToLower(label)
+		if other, ok := spellings[folded]; ok {
+			return LabelError{fmt.Errorf("classes %q and %q differ only in letter case; spell them alike, or rename one", min(label, other), max(label, other))}
+		}
+		spellings[folded] = label
 	}
 	return nil
 }

@@ -9,6 +9,7 @@ import (
 	"actionrec/internal/vec"
 	"actionrec/pooling"
 	"actionrec/recipe"
+	"actionrec/sequence"
 )
 
 // A Model names actions from features. It is safe for concurrent use.
@@ -34,6 +35,8 @@ type modelContent struct {
 	Rejection  rejection
 	Training   []trainedOn
 	History    *History `json:",omitzero"`
+	// Sequence is set for a model of recordings, which has no Streams, Classifier or Rejection.
+	Sequence *sequence.Model `json:",omitzero"`
 }
 
 // streamContent describes normalised features.
@@ -50,8 +53,13 @@ func (m *Model) Recipe() recipe.Recipe { return m.content.Recipe }
 // Classes returns the actions that the model knows, sorted.
 func (m *Model) Classes() []string { return slices.Clone(m.content.Classes) }
 
-// Weights returns the shares of the recipe's kernels.
-func (m *Model) Weights() []float64 { return slices.Clone(m.content.Classifier.Weights) }
+// Weights returns the shares of the recipe's kernels. A model of recordings has none.
+func (m *Model) Weights() []float64 {
+	if m.content.Classifier == nil {
+		return nil
+	}
+	return slices.Clone(m.content.Classifier.Weights)
+}
 
 // Unsettled reports that the classifier's solver ran out of passes, for a model that was just fitted.
 func (m *Model) Unsettled() bool { return m.unsettled }
@@ -70,7 +78,7 @@ func (m *Model) Pooler(r recipe.Recipe, stream int) (_ *pooling.Pooler, _ poolin
 
 // Negatives returns the model's negative bag for a stream of any recipe, or nil. The caller must not change it.
 func (m *Model) Negatives(r recipe.Recipe, stream int) [][]float32 {
-	if at := m.Recipe().Find(r, stream); at >= 0 {
+	if at := m.Recipe().Find(r, stream); at >= 0 && m.content.Sequence == nil {
 		return m.content.Streams[at].Negatives
 	}
 	return nil
@@ -88,6 +96,9 @@ func (m *Model) Classify(features *recipe.Features) (Result, error) {
 // Score takes features by stream and then by sample.
 func (m *Model) Score(bags [][][]float32) (Verdict, error) {
 	c := &m.content
+	if c.Sequence != nil {
+		return Verdict{}, errors.New("a model of recordings labels a timeline, and not a bag of features")
+	}
 	misfit := len(bags) != len(c.Streams)
 	for stream := 0; !misfit && stream < len(c.Streams); stream++ {
 		bag := bags[stream]

@@ -17,6 +17,9 @@ func (m *Model) check() error {
 	if err := c.Recipe.Ready(); err != nil {
 		return err
 	}
+	if c.Sequence != nil {
+		return m.checkSequence()
+	}
 	streams := len(c.Recipe.Streams)
 	if len(c.Classes) == 0 || len(c.Streams) != streams || c.Classifier == nil ||
 		!vec.HasShape(c.Rejection.Centroids, len(c.Classes), streams) || (c.Refined != nil) != c.Recipe.Classifier.Refine {

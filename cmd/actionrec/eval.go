@@ -37,6 +37,7 @@ actionrec eval TEST... --train INPUT      train, then test
 actionrec eval DIR                        train on DIR/train, then test on DIR/test or DIR/val
 actionrec eval INPUT... --folds           cross-validate over up to six folds of groups
 actionrec eval VIDEO_DIR --splits DIR     train and test on each official split
+actionrec eval EVENTS --recordings ...    score timelines, with --model, --train or --folds
 
 ` + inputsHelp + "\nNo video is rejected as unknown. A test set that overlaps the training set is refused.",
 		Flags: slices.Concat([]cli.Flag{
@@ -46,8 +47,9 @@ actionrec eval VIDEO_DIR --splits DIR     train and test on each official split
 			},
 			&cli.StringSliceFlag{Name: "train", Usage: "train on `INPUT`", Destination: &o.training, KeepSpace: true},
 			&cli.BoolFlag{Name: "folds", Usage: "cross-validate by group", Destination: &o.folds},
-			&cli.StringFlag{Name: "out", Aliases: []string{"o"}, Usage: "write report.json, videos.csv and confusion.png in `DIR`", Destination: &o.out},
+			&cli.StringFlag{Name: "out", Aliases: []string{"o"}, Usage: "write report.json, videos.csv and confusion.png in `DIR`; with --recordings, report.json and timelines.png", Destination: &o.out},
 			&cli.BoolFlag{Name: "json", Usage: "print the report as JSON", Destination: &o.json},
+			recordingsFlag(),
 		}, o.official.flags(), training, o.sourceFlags()),
 		Action: func(c *cli.Context) error {
 			trains := countSet(c, "train", "folds", "splits")
@@ -61,6 +63,8 @@ actionrec eval VIDEO_DIR --splits DIR     train and test on each official split
 				return usage(c, "name the labelled clips, or with --splits the one folder of videos")
 			case trains == 0 && !o.divided && (c.IsSet("negatives") || slices.ContainsFunc(training, func(f cli.Flag) bool { return c.IsSet(f.Names()[0]) })):
 				return usage(c, "a model carries its own recipe; recipe flags go with --train, --folds or --splits")
+			case c.Bool("recordings"):
+				return o.runOnRecordings(c)
 			case len(o.models.Value()) > 1:
 				return o.compare(c, o.models.Value())
 			}

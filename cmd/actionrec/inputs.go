@@ -76,15 +76,14 @@ func timeoutFlag(pool *isolate.Pool) cli.Flag {
 	}
 }
 
-// read says what it left out.
-func (in *inputs) read(c *cli.Context, names []string, use dataset.Use) ([]actionrec.Clip, error) {
+func (in *inputs) optionsFor(c *cli.Context, use dataset.Use) dataset.Options {
 	options := in.Options
 	options.Use = use
 	options.FrameTimes = func(source video.Source) ([]float64, error) { return in.pool.FrameTimes(c.Context, source) }
-	set, err := dataset.Read(names, options)
-	if err != nil {
-		return nil, err
-	}
+	return options
+}
+
+func (in *inputs) sayWhatIsLeftOut(set dataset.Set) {
 	for _, text := range set.Notes {
 		in.noteOnce("%s", text)
 	}
@@ -98,6 +97,14 @@ func (in *inputs) read(c *cli.Context, names []string, use dataset.Use) ([]actio
 		complain(err)
 		in.unreadable++
 	}
+}
+
+func (in *inputs) read(c *cli.Context, names []string, use dataset.Use) ([]actionrec.Clip, error) {
+	set, err := dataset.Read(names, in.optionsFor(c, use))
+	if err != nil {
+		return nil, err
+	}
+	in.sayWhatIsLeftOut(set)
 	for i, clip := range set.Clips {
 		if set.Clips[i].Region = in.region; c.IsSet("region") && video.IsBag(clip.Path) {
 			return nil, usage(c, "--region is for video, and %s holds features", clip.Path)

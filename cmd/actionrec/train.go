@@ -27,13 +27,17 @@ func trainCommand() *cli.Command {
 		ArgsUsage: "INPUT... -o FILE",
 		Description: `Two clips a class are enough. Cross-validation keeps a group's clips together: a group is
 the _gNN_ or personNN in a file's name, else its subfolder below the class, else the clip.
-` + inputsHelp + "\nA clip may also be your own features: a .npy file of shape (samples, features), or one vector.",
+` + inputsHelp + "\nA clip may also be your own features: a .npy file of shape (samples, features), or one vector." +
+			"\nTo learn timelines from long videos and a table of what happened when: actionrec train events.csv --recordings -o FILE",
 		Flags: append([]cli.Flag{
 			&cli.StringFlag{Name: "out", Aliases: []string{"o"}, Usage: "write the model to `FILE`", Destination: &o.output},
+			recordingsFlag(),
 		}, o.flags()...),
 		Action: func(c *cli.Context) error {
 			if !c.Args().Present() || o.output == "" {
 				return usage(c, "name a folder of classes or a list, and the model's file with -o")
+			} else if c.Bool("recordings") {
+				return o.runOnRecordings(c)
 			}
 			return o.run(c)
 		},

@@ -10,11 +10,14 @@ import (
 	"actionrec/flow"
 	"actionrec/learn"
 	"actionrec/recipe"
+	"actionrec/sequence"
 	"actionrec/video"
 )
 
 // A Model leaves out its clips and its validation where its file does not hold them.
 type Model struct {
+	// Recordings marks a model of annotated recordings, whose clips are its events.
+	Recordings bool        `json:"recordings,omitzero"`
 	Classes    []Class     `json:"classes"`
 	Clips      int         `json:"clips,omitzero"`
 	Validation *Validation `json:"cross_validation,omitzero"`
@@ -47,7 +50,7 @@ type Network struct {
 
 // Of describes a model.
 func Of(model *learn.Model) Model {
-	m, history := Model{Recipe: model.Recipe(), Networks: []Network{}}, cmp.Or(model.History(), &learn.History{})
+	m, history := Model{Recordings: model.Sequence() != nil, Recipe: model.Recipe(), Networks: []Network{}}, cmp.Or(model.History(), &learn.History{})
 	for _, class := range model.Classes() {
 		m.Classes, m.Clips = append(m.Classes, Class{class, history.ClipsByClass[class]}), m.Clips+history.ClipsByClass[class]
 	}
@@ -66,7 +69,7 @@ func Of(model *learn.Model) Model {
 func (m Model) Lines() (lines []string) {
 	add := func(format string, arguments ...any) { lines = append(lines, fmt.Sprintf(format, arguments...)) }
 	if m.Clips > 0 {
-		add("%d classes, from %d clips:", len(m.Classes), m.Clips)
+		add("%d classes, from %d %s:", len(m.Classes), m.Clips, map[bool]string{false: "clips", true: "events of annotated recordings"}[m.Recordings])
 	} else {
 		add("%d classes:", len(m.Classes))
 	}
@@ -83,8 +86,12 @@ func (m Model) Lines() (lines []string) {
 		add("Cross-validated accuracy: not recorded")
 	}
 	r := m.Recipe
+	samples, classifier := fmt.Sprint(r.Samples, " samples"), classifierOf(r.Classifier)
+	if m.Recordings {
+		samples, classifier = fmt.Sprint(sequence.Rate, " samples a second"), "a perceptron, with learnt durations and transitions"
+	}
 	if add("Recipe:"); !r.ReadsBags() {
-		add("  %d samples of %s", r.Samples, map[bool]string{false: "the whole frame", true: "the box that holds the action"}[r.Follow])
+		add("  %s of %s", samples, map[bool]string{false: "the whole frame", true: "the box that holds the action"}[r.Follow])
 	}
 	if f := r.Flow; f.Pairs > 0 {
 		add("  flow: %d pairs, %.3g s apart, at %s, by the %s solver", f.Pairs, f.Interval, sizeOf(f.Size), solverOf(f.Solver))
@@ -92,7 +99,7 @@ func (m Model) Lines() (lines []string) {
 	for _, s := range r.Streams {
 		add("  %s: %s", s.FileStem(), sourceOf(s))
 	}
-	add("  pooling: %s; classifier: %s", r.Pooling.Method, classifierOf(r.Classifier))
+	add("  pooling: %s; classifier: %s", r.Pooling.Method, classifier)
 	for _, n := range m.Networks {
 		add("Network %s: %s, SHA-256 %s", n.Name, map[bool]string{false: "built in", true: "imported"}[n.Imported], n.Digest)
 	}

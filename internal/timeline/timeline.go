@@ -9,6 +9,7 @@ import (
 	"actionrec/internal/stream"
 	"actionrec/learn"
 	"actionrec/recipe"
+	"actionrec/sequence"
 	"actionrec/video"
 )
 
@@ -35,6 +36,8 @@ type Scorer struct {
 	Score func(ctx context.Context, bags [][][]float32) (learn.Verdict, error)
 	// Join, if set, returns what has the last word on the windows of a series. Classes are then those of its verdicts.
 	Join func(*stream.Series) Review
+	// Sequence is set, in place of Score, for a model of recordings.
+	Sequence *sequence.Model
 }
 
 // A Review may replace a window's verdict.
@@ -110,6 +113,9 @@ func (o Options) tell(u Update, err error) error {
 // Join has a pass slide a window along its video, from the given time. Windows share their observations, and stop at cuts and gaps.
 // Once the pass has run, the function gives the actions in order, with unknown between them.
 func Join(ctx context.Context, pass *stream.Pass, start float64, scorer Scorer, options Options) func() []Segment {
+	if scorer.Sequence != nil {
+		return joinSequence(pass, start, scorer, options)
+	}
 	t := &timeline{slidingSeries: newSlidingSeries(ctx, pass, scorer, options), hop: 2, labelling: newLabelling(scorer.Classes, timelineCost, start)}
 	if slices.ContainsFunc(pass.Recipe.Streams, func(s recipe.Stream) bool { return s.Network.Window > 0 }) {
 		t.hop = 6 // a network that reads several frames at once runs again for each window

@@ -26,6 +26,9 @@ func Watch(ctx context.Context, e *stream.Extractor, feed video.Feed, scorer Sco
 	if err := e.Load(ctx); err != nil {
 		return err
 	}
+	if scorer.Sequence != nil {
+		return watchSequence(e.NewPass(ctx), feed, scorer, options)
+	}
 	s, shown := newSlidingSeries(ctx, e.NewPass(ctx), scorer, options), newLiveLabel(scorer.Classes, options.NoReject)
 	var shot stream.Window
 	var told Update
