@@ -3,8 +3,11 @@ package events
 
 import (
 	"cmp"
+	"fmt"
 	"maps"
+	"math"
 	"slices"
+	"time"
 
 	"actionrec/video"
 )
@@ -70,9 +73,21 @@ func Summarise(all []Event) (totals []Total) {
 		byLabel[e.Label], whole = Total{Label: e.Label, Count: t.Count + 1, Seconds: t.Seconds + e.Seconds()}, whole+e.Seconds()
 	}
 	for _, t := range byLabel {
-		t.Share = t.Seconds / whole
+		t.Share, t.Seconds = t.Seconds/whole, math.Round(1e6*t.Seconds)/1e6
 		totals = append(totals, t)
 	}
 	slices.SortFunc(totals, func(a, b Total) int { return cmp.Or(cmp.Compare(b.Seconds, a.Seconds), cmp.Compare(a.Label, b.Label)) })
 	return totals
+}
+
+// ParseSeconds reads a length of time, as a number of seconds or with a unit.
+func ParseSeconds(text string) (float64, error) {
+	length, err := time.ParseDuration(text)
+	if err != nil {
+		length, err = time.ParseDuration(text + "s")
+	}
+	if err != nil || length < 0 {
+		return 0, fmt.Errorf("%.60q is not a length of time, such as 2, 1.5s or 1m", text)
+	}
+	return length.Seconds(), nil
 }

@@ -15,7 +15,6 @@ import (
 	"actionrec"
 	"actionrec/internal/answer"
 	"actionrec/internal/media"
-	"actionrec/internal/timeline"
 	"actionrec/learn"
 )
 
@@ -26,10 +25,11 @@ PushUps, SkyDiving, Surfing, Swing, TrampolineJumping, WalkingWithDog, WallPushu
 
 type classifyOptions struct {
 	recognizeOptions
-	inputs                   inputs
-	json, csv, timeline, vtt bool
-	annotate, explain        string
-	table                    answer.Table // of whole videos, with --csv
+	inputs inputs
+	timelineOptions
+	json, csv bool
+	explain   string
+	table     answer.Table // of whole videos, with --csv
 }
 
 func classifyCommand() *cli.Command {
@@ -45,12 +45,9 @@ func classifyCommand() *cli.Command {
 			&cli.BoolFlag{Name: "json", Usage: "print one JSON object a line", Destination: &o.json},
 			&cli.BoolFlag{Name: "csv", Usage: "print a table for a spreadsheet", Destination: &o.csv},
 			&cli.StringFlag{Name: "explain", Usage: "draw the samples and their scores in the PNG `FILE`", Destination: &o.explain},
-			&cli.BoolFlag{Category: "timeline", Name: "timeline", Usage: "print each action with its start and end", Destination: &o.timeline},
-			&cli.BoolFlag{Category: "timeline", Name: "vtt", Usage: "print the timeline as WebVTT subtitles", Destination: &o.vtt},
-			&cli.StringFlag{Category: "timeline", Name: "annotate", Usage: "write the video, with its labels and no sound, to the MP4 `FILE`", Destination: &o.annotate},
-		}, o.flags(), o.inputs.flags()),
+		}, o.timelineFlags(), o.flags(), o.inputs.flags()),
 		Action: func(c *cli.Context) error {
-			switch o.timeline = o.timeline || o.vtt || c.IsSet("annotate"); {
+			switch o.timeline = o.timeline || o.vtt || countSet(c, "annotate", "plot", "clips", "min-duration") > 0; {
 			case !c.Args().Present():
 				return usage(c, "name at least one video")
 			case countSet(c, "json", "csv", "vtt") > 1:
@@ -71,8 +68,8 @@ func (o *classifyOptions) checkOutputs(c *cli.Context, clips []actionrec.Clip) e
 		return usage(c, "--explain, --annotate and --vtt take one video, and there are %d", len(clips))
 	case c.IsSet("explain"):
 		return media.SheetFile.Check(o.explain)
-	case c.IsSet("annotate"):
-		return timeline.CheckAnnotatedPath(o.annotate, clips[0])
+	case o.timeline:
+		return o.checkTimelineOutputs(c, clips)
 	}
 	return nil
 }
@@ -82,9 +79,15 @@ func (o *classifyOptions) run(c *cli.Context) error {
 	if err != nil {
 		return err
 	}
+	o.inputs.Except = o.clips
 	clips, failure := o.inputs.readEach(c, c.Args().Slice())
 	if err := o.checkOutputs(c, clips); err != nil {
 		return err
+	}
+	if o.timeline {
+		if err := useCache(&o.Options, "Timelines will not be kept for the next run"); err != nil {
+			return err
+		}
 	}
 	// One clip has nothing to lose to a crash, and starts sooner without a child.
 	if len(clips) > 1 {
@@ -113,14 +116,13 @@ func (o *classifyOptions) run(c *cli.Context) error {
 
 // answers prints each clip's answer, and yields its error.
 func (o *classifyOptions) answers(ctx context.Context, recognizer *actionrec.Recognizer, clips []actionrec.Clip) iter.Seq[error] {
+	if o.timeline {
+		return o.timelines(ctx, recognizer, clips)
+	}
 	return func(yield func(error) bool) {
-		if o.timeline || o.explain != "" {
-			printOne := o.printEvidence
-			if o.timeline {
-				printOne = o.printTimeline
-			}
+		if o.explain != "" {
 			for _, clip := range clips {
-				if !yield(printOne(ctx, recognizer, clip)) {
+				if !yield(o.printEvidence(ctx, recognizer, clip)) {
 					break
 				}
 			}

@@ -70,3 +70,32 @@ func stageProgress() func(stage string, done, total int) {
 		before = done
 	}
 }
+
+// A timeLeft shows a long job's progress: as a bar on a terminal, and elsewhere as a line each half minute.
+type timeLeft struct {
+	stage       string
+	bar         *progressbar.ProgressBar
+	began, told time.Time
+	skipped     int // what an earlier run had done, and so says nothing of the pace
+}
+
+func newTimeLeft(stage string) *timeLeft {
+	bar := newBar(stage, 100, progressbar.OptionSetPredictTime(false), progressbar.OptionSetElapsedTime(false))
+	return &timeLeft{stage: stage, bar: bar, began: time.Now(), told: time.Now()}
+}
+
+func (t *timeLeft) set(done, total int) {
+	if spent := time.Since(t.began); spent < time.Second {
+		t.skipped = done
+	} else if t.skipped < done && done < total {
+		left := (spent * time.Duration(total-done) / time.Duration(done-t.skipped)).Round(time.Second)
+		if t.bar.Describe(fmt.Sprintf("%s, %v left", t.stage, left)); !onTerminal() && time.Since(t.told) > 30*time.Second {
+			t.told = time.Now()
+			note("%s: %d%%, %v left", t.stage, 100*done/total, left)
+		}
+	}
+	_ = t.bar.Set(100 * done / total) // a bar that cannot be drawn is no reason to stop
+}
+
+// clear makes way for other output, until the next set.
+func (t *timeLeft) clear() { _ = t.bar.Clear() }

@@ -11,6 +11,7 @@ import (
 	"regexp"
 	"runtime"
 	"strings"
+	"time"
 
 	"github.com/urfave/cli/v2"
 	"golang.org/x/term"
@@ -27,6 +28,7 @@ type webcamOptions struct {
 	json   bool
 	region actionrec.Box
 	stream decode.StreamOptions
+	liveEvents
 }
 
 func webcamCommand() *cli.Command {
@@ -41,7 +43,7 @@ func webcamCommand() *cli.Command {
 			&cli.BoolFlag{Name: "insecure", Usage: "accept any certificate from a stream, such as one that a camera signed itself", Destination: &o.stream.Insecure},
 			&cli.BoolFlag{Name: "json", Usage: "print JSON in a terminal too", Destination: &o.json},
 			regionFlag(&o.region),
-		}, o.flags()...),
+		}, append(o.eventFlags(), o.flags()...)...),
 		Action: func(c *cli.Context) error {
 			if c.Args().Present() || o.source == "" {
 				return usage(c, "name a camera, a URL or a file with --source")
@@ -68,7 +70,10 @@ func (o *webcamOptions) feed(c *cli.Context) (feed video.Feed, name string, err 
 			return nil, "", usage(c, "--source is not a valid URL; write any /, #, %% or @ in its password or path as %%2F, %%23, %%25 or %%40")
 		}
 		name := decode.StreamName(address)
-		o.stream.Dropped = func() { note("%s: the stream broke off. Reconnecting.", name) }
+		o.stream.Dropped = func() {
+			note("%s: the stream broke off. Reconnecting.", name)
+			_ = o.announcer.Break() // output that has failed fails the next event too
+		}
 		return o.stream.Stream(address), name, nil
 	case absent && cameraNumber.MatchString(o.source):
 		o.source = "/dev/video" + o.source
@@ -84,6 +89,11 @@ func (o *webcamOptions) run(c *cli.Context) error {
 	if err != nil {
 		return err
 	}
+	stop, err := o.startEvents(c, name)
+	if err != nil {
+		return err
+	}
+	defer stop()
 	recognizer, err := o.open(c)
 	if err != nil {
 		return err
@@ -94,14 +104,16 @@ func (o *webcamOptions) run(c *cli.Context) error {
 		line.Time = new(math.Round(1000*u.Time) / 1000)
 		return answer.WriteLine(os.Stdout, line)
 	}
-	if !o.json && term.IsTerminal(int(os.Stdout.Fd())) {
+	if o.events {
+		tell = func(u actionrec.Update) error { return o.announcer.See(o.Apply(u.Result).Label, u.Time, time.Now()) }
+	} else if !o.json && term.IsTerminal(int(os.Stdout.Fd())) {
 		tell = o.board(os.Stdout)
 	}
 	err = recognizer.Watch(c.Context, feed.Within(o.region), actionrec.SlideOptions{NoReject: o.NoReject, Tell: tell})
 	if errors.Is(err, decode.ErrCertificate) {
-		return fmt.Errorf("%w; if the camera signs its own, add --insecure", err)
+		err = fmt.Errorf("%w; if the camera signs its own, add --insecure", err)
 	}
-	return err
+	return cmp.Or(err, o.announcer.Break())
 }
 
 // board draws each update over the one before.
