@@ -1,109 +1,82 @@
-import { Choice, request } from "./api.js";
-import { Camera } from "./camera.js";
-import { $, make, reported, showProblem, whileBusy } from "./dom.js";
-import { keepPastedLinesApart } from "./labels.js";
-import { showFlow, showStatus } from "./now.js";
-import { setUpTeaching } from "./teach.js";
-import { Video } from "./video.js";
+// Starts the page, takes the files that it is given, and shows what has gone wrong or can be undone.
+import { openModel } from "./choices.js";
+import { $, make, onFiles, setText, showList, styled, percent } from "./dom.js";
+import "./now.js";
+import { reported, state, update, watch } from "./state.js";
+import { load, redo, undo } from "./store.js";
+import { importTable } from "./tables.js";
+import { addFiles } from "./teach.js";
+import "./timeline.js";
+import "./train.js";
+import { openVideos, tryAgain } from "./videos.js";
 
-// Each tab has its choice. One with none yet leaves the server's own in use.
-const choices = { usual: new Choice() };
-let tab = "usual", source, inUse;
+const isModel = ({ name }) => /\.model$/i.test(name), isTable = ({ name }) => /\.(csv|tsv|json|txt)$/i.test(name);
 
-async function recognise() {
-  const choice = choices[tab] ?? choices.usual;
-  if (!source || choice === inUse) return;
-  inUse = choice;
-  try {
-    await source.use(choice);
-  } catch (error) {
-    if (inUse === choice && error.name !== "AbortError") inUse = null; // so that its tab tries again
-    throw error;
-  }
-}
-
-// The old source must let go of the video element before the new one takes it.
-function setSource(create) {
-  source?.close();
-  source = create?.();
-  inUse = null;
-  document.body.dataset.source = source?.name ?? "none";
-  $("camera").textContent = source instanceof Camera ? "Stop camera" : "Start camera";
-  showStatus("");
-  showFlow(null);
-  return recognise();
-}
-
-const openVideo = reported((file) => file && setSource(() => new Video(file)));
-
-async function runningCamera() {
-  if (!(source instanceof Camera)) {
-    const camera = await Camera.open(() => {
-      setSource(null);
-      showProblem("The camera was unplugged, or its permission was withdrawn.");
-    });
-    // Clips can be recorded even while the server cannot answer.
-    await setSource(() => camera).catch((error) => showProblem(error.message));
-  }
-  return source;
-}
+// A model goes first, so that it labels the videos that came with it, and a table last, so that it finds them.
+const takeFiles = reported(async (files, action) => {
+  const others = files.filter((file) => !isModel(file) && !isTable(file)), faults = [];
+  const steps = [
+    ...files.filter(isModel).map((file) => () => openModel(file)),
+    () => (action ? addFiles(action, others) : openVideos(others)),
+    ...files.filter(isTable).map((file) => () => importTable(file)),
+  ];
+  for (const step of steps) await step().catch((error) => faults.push(error.message));
+  if (faults.length) throw new Error(faults.join("\n"));
+});
 
 $("open").onclick = $("drop").onclick = () => $("file").click();
-$("file").onchange = ({ target }) => {
-  openVideo(target.files[0]);
-  target.value = ""; // so that the same file can be chosen again
-};
-$("camera").onclick = reported(() => whileBusy([$("camera")], () => (source instanceof Camera ? setSource(null) : runningCamera())));
-for (const name of ["dragover", "dragleave", "drop"]) {
+onFiles($("file"), takeFiles);
+
+// Nothing that takes the pointer may appear during a drag: the browser would take it for leaving, and lose the drop.
+for (const name of ["dragenter", "dragover", "dragleave", "drop"]) {
   addEventListener(name, (event) => {
     if (!event.dataTransfer.types.includes("Files")) return;
     event.preventDefault();
-    document.body.classList.toggle("dragging", name === "dragover");
-    if (name === "drop") openVideo(event.dataTransfer.files[0]);
+    const action = event.target.closest?.("#actions > li")?.action, over = name === "drop" || (name === "dragleave" && !event.relatedTarget);
+    if (over || name !== "dragleave") update({ dragging: over ? null : action ?? "page" });
+    if (name === "drop") takeFiles([...event.dataTransfer.files], action);
   });
 }
+addEventListener("dragstart", (event) => event.target.tagName === "IMG" && event.preventDefault()); // a picture would arrive as a file
+watch(() => [state.dragging], (target) => document.body.classList.toggle("dragging", target === "page"));
 
-const tabs = [...document.querySelectorAll("[role=tab]")];
-tabs.forEach((button, place) => {
-  button.onclick = reported(() => {
-    for (const other of tabs) {
-      Object.assign(other, { ariaSelected: other === button, tabIndex: other === button ? 0 : -1 });
-      $(other.getAttribute("aria-controls")).hidden = other !== button;
-    }
-    tab = button.getAttribute("aria-controls");
-    return recognise();
-  });
-  button.onkeydown = ({ key }) => {
-    const next = tabs.at((place + { ArrowLeft: -1, ArrowRight: 1 }[key]) % tabs.length);
-    if (key !== "ArrowLeft" && key !== "ArrowRight") return;
-    next.focus();
-    next.click();
-  };
-});
-
-keepPastedLinesApart($("labels"));
-$("typed").onsubmit = reported(async (event) => {
+addEventListener("keydown", (event) => {
+  const key = event.key?.toLowerCase(), command = key === "y" || (key === "z" && event.shiftKey) ? redo : key === "z" && undo;
+  if (!command || !(event.ctrlKey || event.metaKey) || event.target.matches("input:not([type=range])")) return;
   event.preventDefault();
-  const labels = $("labels").value;
-  const send = async () => (await (await request("/app/labels", { method: "POST", body: labels })).json()).id;
-  await whileBusy([$("rank")], async () => {
-    $("typed-status").textContent = "Preparing…";
-    choices.typed = new Choice(await send().finally(() => ($("typed-status").textContent = "")), send);
-    if (!source) $("typed-status").textContent = "Ready. Open a video, or start the camera.";
-  });
-  await recognise();
+  reported(command)();
 });
 
-await reported(async () => {
-  const { classes } = await choices.usual.ready();
-  $("classes").append(...classes.map((name) => make("li", {}, name)));
-  await setUpTeaching({
-    camera: runningCamera,
-    async onModel(model, isNew) {
-      choices.taught = model;
-      if (isNew && !source) await runningCamera();
-      reported(recognise)();
-    },
-  });
-})();
-document.body.dataset.ready = "";
+// A fault of work that is still wanted shows for as long as it holds.
+const fault = () => (state.live ? state.live.error : state.analysis?.error ?? state.prepared?.error);
+$("retry").onclick = tryAgain;
+$("dismiss").onclick = () => update({ problem: "" });
+watch(() => [state.problem, fault()], (problem, lasting) => {
+  setText($("problem"), problem || lasting || "");
+  $("alert").hidden = !problem && !lasting;
+  $("retry").hidden = Boolean(problem);
+  $("dismiss").hidden = !problem;
+});
+
+$("undo-notice").onclick = reported(undo);
+$("close-notice").onclick = () => update({ notice: null });
+watch(() => [state.notice], (notice) => {
+  setText($("notice-text"), notice?.text ?? "");
+  $("notice").hidden = !notice;
+  $("undo-notice").hidden = !notice?.undoable;
+});
+
+watch(() => [state.downloads], (all) => showList($("downloads"), all, () => make("li", {}, make("span"), make("i", { className: "bar" })), (row, { name, done, size }) => {
+  const megabytes = (bytes) => Math.round(bytes / 1e6);
+  setText(row.firstChild, `Downloading ${name}, once: ${megabytes(done)}${size > 0 ? ` of ${megabytes(size)}` : ""} MB`);
+  styled(row.lastChild, { "--share": percent(Math.max(done / size, 0)) });
+}));
+
+watch(() => [state.loaded, state.saving > 0], (loaded, saving) => {
+  document.body.toggleAttribute("data-ready", loaded);
+  document.body.toggleAttribute("data-saving", saving);
+});
+
+// Videos can be analysed even where nothing can be kept.
+await load().catch((error) => update({ problem: error.message }));
+update({ loaded: true });

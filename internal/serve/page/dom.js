@@ -17,30 +17,41 @@ export function setText(element, text) {
   if (element.textContent !== text) element.textContent = text;
 }
 
-export function showProblem(text) {
-  $("problem").textContent = text;
-  $("problem").hidden = !text;
+// Makes a parent's children show some items. An item keeps its element, and so the focus, while its id stays. Without ids, places do.
+export function showList(parent, items, create, refresh) {
+  const keys = items.map((item, place) => item.id ?? place), wanted = new Set(keys), kept = new Map();
+  for (const child of [...parent.children]) {
+    if (wanted.has(child.key)) kept.set(child.key, child);
+    else child.remove();
+  }
+  let next = parent.firstElementChild;
+  items.forEach((item, place) => {
+    const child = kept.get(keys[place]) ?? Object.assign(create(item), { key: keys[place] });
+    if (child === next) next = next.nextElementSibling;
+    else parent.insertBefore(child, next);
+    refresh(child, item, place);
+  });
 }
 
-// Wraps a handler, so that its failure is shown.
-export const reported = (work) => async (...inputs) => {
-  showProblem("");
-  try {
-    await work(...inputs);
-  } catch (error) {
-    if (error.name !== "AbortError") showProblem(error.message);
-  }
-};
-
 // A disabled button would lose the keyboard's focus.
-export async function whileBusy(buttons, work) {
-  if (buttons.some((button) => button.ariaDisabled === "true")) return;
-  for (const button of buttons) button.ariaDisabled = "true";
-  try {
-    await work();
-  } finally {
-    for (const button of buttons) button.ariaDisabled = null;
-  }
+export const enable = (button, enabled) => (button.ariaDisabled = enabled ? null : "true");
+addEventListener("click", (event) => event.target.closest('[aria-disabled="true"]') && event.stopPropagation(), true);
+
+// The second half of a double click would land on whatever has moved into the place of a deleted thing.
+export const singleClick = (handle) => (event) => event.detail > 1 || handle();
+
+export function save(name, content) {
+  const href = URL.createObjectURL(content);
+  make("a", { href, download: name }).click();
+  setTimeout(() => URL.revokeObjectURL(href), 60_000);
+}
+
+export function onFiles(input, take) {
+  input.onchange = () => {
+    const files = [...input.files];
+    input.value = ""; // so that the same file can be chosen again
+    take(files);
+  };
 }
 
 export const UNKNOWN = "unknown";
@@ -54,5 +65,11 @@ export function colourOf(label) {
 }
 
 export const percent = (share) => `${Math.round(100 * share)}%`;
-export const clock = (seconds) => `${Math.floor(seconds / 60)}:${String(Math.floor(seconds % 60)).padStart(2, "0")}`;
+export const count = (number, noun) => `${number} ${noun}${number === 1 ? "" : "s"}`;
 export const jpeg = (base64) => `data:image/jpeg;base64,${base64}`;
+export const tidy = (name) => name.normalize().trim().replace(/\s+/g, " ");
+
+export function clock(seconds) {
+  const [h, m, s] = [seconds / 3600, (seconds / 60) % 60, seconds % 60].map(Math.floor), two = (n) => String(n).padStart(2, "0");
+  return h ? `${h}:${two(m)}:${two(s)}` : `${m}:${two(s)}`;
+}

@@ -1,123 +1,127 @@
-import { Choice, request } from "./api.js";
-import { $, UNKNOWN, make, reported, whileBusy } from "./dom.js";
-import * as kept from "./recordings.js";
+// The teaching panel's actions, and their clips from the camera or from files.
+import { upload } from "./api.js";
+import { record } from "./camera.js";
+import { $, count, enable, jpeg, make, onFiles, showList, singleClick, tidy } from "./dom.js";
+import { derived, pause, reported, state, update, watch } from "./state.js";
+import { change, newId } from "./store.js";
+import { show } from "./videos.js";
 
-const SECONDS = 3, LEAST_CLIPS = 2;
+const SECONDS = 3;
 // The model calls it unknown, as it does anything else that is none of the actions.
-const IDLE = { id: "idle", name: "Doing nothing" };
+export const IDLE = "idle";
 
-const pause = (seconds) => new Promise((resolve) => setTimeout(resolve, 1000 * seconds));
-const say = (text) => ($("taught-status").textContent = text);
+// Rows stay in the order in which this tab met them, so that another tab's never takes the place of one.
+const met = new Set();
 
-// Sets up the teaching panel. camera resolves with a running one, and onModel is given each model, and whether it is new.
-export async function setUpTeaching({ camera, onModel }) {
-  let actions = await kept.all("actions"), clips = await kept.all("clips"), model;
-  while (actions.length < 2) actions.push({ id: actions.length + 1 + Math.max(0, ...actions.map((a) => a.id)), name: "" });
-  const clipsOf = (action) => clips.filter((clip) => clip.action === action.id);
-  const nameOf = (action) => action.name.trim() || `action ${actions.indexOf(action) + 1}`;
-
-  function changed() {
-    if (model) say("Press Train to take in the change.");
-  }
-
-  async function record(action) {
-    const running = await camera(), cue = $("cue");
-    try {
-      for (const count of [3, 2, 1]) {
-        cue.textContent = `Get ready: ${count}`;
-        await pause(0.6);
-      }
-      Object.assign(cue, { textContent: `Recording: ${nameOf(action)}`, className: "recording" });
-      const taken = await running.record(SECONDS);
-      if (!taken) return;
-      const clip = { id: Date.now(), action: action.id, ...taken };
-      if (action !== IDLE) await kept.put("actions", action);
-      await kept.put("clips", clip);
-      clips.push(clip);
-      changed();
-    } finally {
-      Object.assign(cue, { textContent: "", className: "" });
-    }
-  }
-
-  async function forget(doomed) {
-    for (const clip of doomed) await kept.remove("clips", clip);
-    clips = clips.filter((clip) => !doomed.includes(clip));
-    changed();
-  }
-
-  function row(action) {
-    const pictures = make("div", { className: "row" });
-    const drawClips = () => pictures.replaceChildren(...clipsOf(action).map((clip, i) => make("button", {
-      className: "clip", ariaLabel: `Delete clip ${i + 1} of ${nameOf(action)}`, title: "Delete this clip",
-      onclick: reported(async () => { await forget([clip]); drawClips(); recorder.focus(); }),
-    }, make("img", { src: clip.picture, alt: "" }))));
-    const name = make("input", {
-      value: action.name, readOnly: action === IDLE, placeholder: "Name an action", ariaLabel: "Name of the action", maxLength: 100, size: 8,
-      oninput: reported(() => { action.name = name.value; changed(); return kept.put("actions", action); }),
-    });
-    const recorder = make("button", {
-      className: "record",
-      onclick: reported(() => whileBusy([...document.querySelectorAll(".record")], () => record(action).then(drawClips))),
-    }, "Record");
-    const remover = make("button", {
-      className: "remove", ariaLabel: "Delete this action", title: "Delete this action", hidden: action === IDLE,
-      onclick: reported(async () => {
-        if (clipsOf(action).length && !confirm(`Delete ${nameOf(action)} and its recordings?`)) return;
-        await forget(clipsOf(action));
-        await kept.remove("actions", action);
-        actions = actions.filter((other) => other !== action);
-        item.remove();
-        $("add-action").focus();
-      }),
-    }, "×");
-    const item = make("li", {}, make("div", { className: "row" }, name, recorder, remover), pictures);
-    drawClips();
-    return item;
-  }
-
-  function form() {
-    const used = actions.filter((action) => action.name.trim() || clipsOf(action).length), taken = new Set([UNKNOWN]), body = new FormData();
-    if (used.length < 2) throw new Error("Name and record at least two actions.");
-    for (const action of [...used, IDLE]) {
-      const name = action.name.trim();
-      if (!name) throw new Error(`Give ${nameOf(action)} a name.`);
-      if (action !== IDLE && taken.has(name.toLowerCase())) throw new Error(`The name "${name}" is taken. Choose another.`);
-      if (clipsOf(action).length < LEAST_CLIPS) throw new Error(`Record "${name}" at least twice.`);
-      taken.add(name.toLowerCase());
-      clipsOf(action).forEach((clip, i) => body.append(encodeURIComponent(action === IDLE ? UNKNOWN : name), clip.video, `Clip ${i + 1} of ${name}`));
-    }
-    return body;
-  }
-
-  async function train() {
-    const body = form();
-    say("Training…");
-    try {
-      const { id, right, tested } = await (await request("/app/train", { method: "POST", body })).json();
-      say(`Trained. It got ${right} of ${tested} clips right when each was held out.`);
-      return (localStorage.taught = id);
-    } catch (error) {
-      say("");
-      throw error;
-    }
-  }
-
-  function adopt(id, isNew) {
-    model = new Choice(id, train);
-    $("download").hidden = false;
-    return onModel(model, isNew);
-  }
-
-  $("actions").append(...[...actions, IDLE].map(row));
-  $("add-action").onclick = () => {
-    actions.push({ id: Date.now(), name: "" });
-    $("actions").insertBefore(row(actions.at(-1)), $("actions").lastChild).querySelector("input").focus();
-  };
-  $("train").onclick = reported(() => whileBusy([$("train")], async () => adopt(await train(), true)));
-  $("download").onclick = reported(async () => {
-    await model.ready();
-    make("a", { href: `/app/model${model.query}`, download: "taught.model" }).click();
+// A clip whose action has gone shows under one with no name.
+export const rows = derived(() => [state.actions, state.clips, state.blanks], (actions, clips, blanks) => {
+  const all = [...clips.values()].sort((a, b) => a.id - b.id), ids = new Set([...actions.keys(), ...all.map((clip) => clip.action), ...blanks]);
+  for (const id of ids) met.add(id);
+  return [...[...met].filter((id) => ids.has(id) && id !== IDLE), IDLE].map((id, place) => {
+    const typed = id === IDLE ? "Doing nothing" : actions.get(id)?.name ?? "";
+    return { id, typed, name: tidy(typed), title: tidy(typed) || `action ${place + 1}`, clips: all.filter((clip) => clip.action === id) };
   });
-  if (localStorage.taught) adopt(localStorage.taught, false);
+});
+const rowOf = (id) => rows().find((row) => row.id === id);
+
+const addBlank = () => update({ blanks: [...state.blanks, newId()] });
+const dropBlank = (id) => update({ blanks: state.blanks.filter((blank) => blank !== id) });
+watch(() => [state.loaded], (loaded) => {
+  while (loaded && rows().length < 3) addBlank();
+});
+
+function rename(id, name) {
+  dropBlank(id);
+  return change([["actions", id, { name }]]);
 }
+
+async function addClip(action, clip) {
+  if (!rowOf(action)) return;
+  await Promise.all([state.blanks.includes(action) && rename(action, ""), change([["clips", newId(), { action, ...clip }]])]);
+}
+
+// The server checks each file, so that a bad one is refused now and not by Train.
+export async function addFiles(action, files) {
+  const faults = [];
+  for (const file of files) {
+    try {
+      const { frame } = await (await upload("/app/picture", "?", { name: file.name, file })).json();
+      await addClip(action, { video: file, name: file.name, picture: jpeg(frame) });
+    } catch (error) {
+      faults.push(error.message);
+    }
+  }
+  if (faults.length) throw new Error([...new Set(faults)].join("\n"));
+}
+
+// Stopping the camera, or deleting the action, ends the recording.
+watch(() => [state.recording, state.stream, Boolean(rowOf(state.recording))], async (action, stream, exists, signal) => {
+  update({ cue: "" });
+  if (!exists) return update({ recording: null });
+  if (!stream) return;
+  try {
+    for (const left of [3, 2, 1]) {
+      update({ cue: `Get ready: ${left}` });
+      await pause(0.6, signal);
+    }
+    update({ cue: `Recording: ${rowOf(action).title}` });
+    const clip = await record(stream, SECONDS, signal);
+    await addClip(action, clip);
+  } catch (error) {
+    if (!signal.aborted) update({ problem: error.message });
+  }
+  if (!signal.aborted) update({ recording: null });
+});
+watch(() => [state.cue], (cue) => Object.assign($("cue"), { textContent: cue, className: cue.startsWith("Recording") ? "recording" : "" }));
+
+function removeAction(id) {
+  const { title, clips } = rowOf(id);
+  if (clips.length && !confirm(`Delete ${title} and its ${count(clips.length, "clip")}?`)) return;
+  $("add-action").focus();
+  if (state.blanks.includes(id)) return dropBlank(id);
+  return change([["actions", id], ...clips.map((clip) => ["clips", clip.id])], `Deleted ${title}.`);
+}
+
+function actionElement({ id }) {
+  const name = make("input", {
+    readOnly: id === IDLE, placeholder: "Name an action", ariaLabel: "Name of the action", maxLength: 100, size: 6,
+    oninput: reported(() => rename(id, name.value)),
+  });
+  const chooser = make("input", { type: "file", multiple: true, hidden: true });
+  onFiles(chooser, reported((files) => addFiles(id, files)));
+  const element = make("li", { action: id }, make("div", { className: "row" }, name,
+    make("button", { className: "record", onclick: () => update({ recording: id, camera: true, problem: "" }) }, "Record"),
+    make("button", { className: "files", title: "Add video files of this action", onclick: () => chooser.click() }, "Files"),
+    make("button", { className: "remove", ariaLabel: "Delete this action", title: "Delete this action", hidden: id === IDLE, onclick: singleClick(reported(() => removeAction(id))) }, "×"),
+    chooser), make("div", { className: "row clips" }));
+  return element;
+}
+
+function clipElement({ id, action, name, picture }) {
+  const remove = () => {
+    element.closest("li").querySelector(".record").focus();
+    return change([["clips", id]], `Deleted a clip of ${rowOf(action).title}.`);
+  };
+  const element = make("span", { className: name ? "take" : "take mirrored" },
+    make("button", { className: "clip", title: `Play ${name ?? "this clip"}`, onclick: () => show(id) }, make("img", { src: picture, alt: "" })),
+    make("button", { className: "forget", title: "Delete this clip", onclick: singleClick(reported(remove)) }, "×"));
+  return element;
+}
+
+watch(() => [rows(), state.recording, state.dragging, state.open], (all, recording, dragging, open) => {
+  showList($("actions"), all, actionElement, (element, { id, typed, title, clips }) => {
+    const name = element.querySelector("input");
+    if (name.value !== typed) name.value = typed;
+    element.classList.toggle("target", dragging === id);
+    enable(element.querySelector(".record"), recording === null);
+    showList(element.lastChild, clips, clipElement, ({ children: [player, remover] }, clip, place) => {
+      Object.assign(player, { ariaLabel: `Play clip ${place + 1} of ${title}`, ariaCurrent: clip.id === open });
+      remover.ariaLabel = `Delete clip ${place + 1} of ${title}`;
+    });
+  });
+});
+
+$("add-action").onclick = () => {
+  addBlank();
+  queueMicrotask(() => $("actions").lastChild.previousSibling.querySelector("input").focus());
+};
