@@ -90,7 +90,7 @@ func (p *process) exitCode() int {
 	return p.ProcessState.ExitCode()
 }
 
-func await(t *testing.T, what string, ready func() bool) {
+func await(t testing.TB, what string, ready func() bool) {
 	t.Helper()
 	for start := time.Now(); !ready(); time.Sleep(min(time.Since(start)/100+time.Millisecond, 50*time.Millisecond)) {
 		if time.Since(start) > 90*time.Second {

@@ -20,14 +20,14 @@ import (
 )
 
 type server struct {
-	t      *testing.T
+	t      testing.TB
 	url    string
 	pid    int
 	client *http.Client
 }
 
 // startServer checks, when the test ends, that the server never complained and left no file.
-func startServer(t *testing.T, flags ...string) server {
+func startServer(t testing.TB, flags ...string) server {
 	c, temporary := program(append([]string{"serve", "--addr", "127.0.0.1:0"}, flags...)...), t.TempDir()
 	var errOut bytes.Buffer
 	c.Env, c.Stderr = append(os.Environ(), "TMPDIR="+temporary), &errOut

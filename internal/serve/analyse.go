@@ -3,7 +3,6 @@ package serve
 import (
 	"cmp"
 	"net/http"
-	"time"
 
 	"actionrec"
 	"actionrec/internal/answer"
@@ -55,17 +54,15 @@ func (s *Server) analyse(w http.ResponseWriter, r *http.Request) error {
 	if err != nil {
 		return err
 	}
-	control, begun := http.NewResponseController(w), false
+	out := lineWriter{ResponseWriter: w}
 	send := func(m message, g stream.Preview) error {
 		m, err := m.with(g)
 		if err != nil {
 			return err
 		}
-		w.Header().Set("Content-Type", "application/x-ndjson")
-		begun = true
-		return cmp.Or(control.SetWriteDeadline(time.Now().Add(patience)), answer.WriteLine(w, m), control.Flush(), control.SetWriteDeadline(time.Time{}))
+		return out.send(m)
 	}
-	err = s.withVideo(r, func(video upload) error {
+	return s.finish(r, &out, s.withVideo(r, func(video upload) error {
 		due := 0.0
 		options := actionrec.SlideOptions{NoReject: s.NoReject, Pictures: true, Tell: func(u actionrec.Update) error {
 			m := s.messageOf("moment", u.Result)
@@ -86,10 +83,20 @@ func (s *Server) analyse(w http.ResponseWriter, r *http.Request) error {
 			}
 		}
 		return cmp.Or(err, send(message{Kind: "segments", Segments: segments}, stream.Preview{}))
-	})
-	if err != nil && begun {
-		_ = send(message{Kind: "error", Error: s.explain(r.Context(), err).Error()}, stream.Preview{}) // the client has left
-		return nil
+	}))
+}
+
+// answer gives the whole video's answer alone, which is much quicker than its timeline.
+func (s *Server) answer(w http.ResponseWriter, r *http.Request) error {
+	chosen, err := s.choose(r)
+	if err != nil {
+		return err
 	}
-	return err
+	return s.withVideo(r, func(video upload) error {
+		result, err := chosen.Classify(r.Context(), video.path())
+		if err != nil {
+			return err
+		}
+		return reply(w, s.messageOf("answer", result))
+	})
 }

@@ -29,6 +29,8 @@ type Settings struct {
 	// Labels are for those that a client types. Its Options, which must have Shared set, are for all the work.
 	Labels    actionrec.LabelOptions
 	MaxUpload int64 // bytes
+	// Downloads are those of the networks, for the page to show.
+	Downloads *Downloads
 	// Complain is told of faults that are not a client's.
 	Complain func(error)
 }
@@ -36,9 +38,10 @@ type Settings struct {
 // A Server answers with one recognizer, or with one that a client typed or taught.
 type Server struct {
 	Settings
-	guard  guard
-	usual  *actionrec.Recognizer
-	others *shelf
+	guard    guard
+	usual    *actionrec.Recognizer
+	others   *shelf
+	networks networkSet
 	// A request passes the lobby, is admitted to send the rest of its upload, and then waits its turn to work.
 	lobby, admitted   *room
 	working, watching *semaphore.Weighted
@@ -79,19 +82,17 @@ type handler func(http.ResponseWriter, *http.Request) error
 
 func (s *Server) routes() http.Handler {
 	mux := http.NewServeMux()
-	for pattern, handle := range map[string]handler{
+	routes := map[string]handler{
 		"GET /{$}":          s.index,
 		"GET /page/{file}":  file,
 		"GET /healthz":      func(w http.ResponseWriter, _ *http.Request) error { return reply(w, map[string]string{"status": "ok"}) },
 		"POST /sign-in":     s.guard.signIn,
 		"POST /v1/classify": s.private(s.admit(s.MaxUpload, s.classify)),
-		"POST /app/analyse": s.private(s.admit(s.MaxUpload, s.analyse)),
-		"POST /app/labels":  s.private(s.admit(maxLabelBytes, s.typeLabels)),
-		"POST /app/train":   s.private(s.admit(s.MaxUpload, s.train)),
-		"GET /app/about":    s.private(s.about),
-		"GET /app/model":    s.private(s.download),
-		"GET /app/live":     s.private(s.live),
-	} {
+	}
+	for pattern, handle := range s.pageRoutes() {
+		routes[pattern] = s.private(handle)
+	}
+	for pattern, handle := range routes {
 		mux.HandleFunc(pattern, func(w http.ResponseWriter, r *http.Request) { s.fail(w, r, handle(w, r)) })
 	}
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {

@@ -1,146 +1,103 @@
 package serve
 
 import (
-	"crypto/rand"
-	"errors"
+	"context"
 	"fmt"
-	"io"
 	"net/http"
 	"net/url"
 	"strings"
 
-	"actionrec/internal/dataset"
-	"actionrec/learn"
-
-	lru "github.com/hashicorp/golang-lru/v2"
-
 	"actionrec"
+	"actionrec/internal/engine"
+	"actionrec/learn"
+	"actionrec/video"
 )
 
-// A choice is a recognizer that a client typed or taught. It shares the server's networks, so it needs no closing.
-type choice struct {
-	*actionrec.Recognizer
-	model *actionrec.Model // nil for labels
-}
-
-// A shelf holds the latest choices in memory, each under a name that only its maker is told.
-type shelf = lru.Cache[string, choice]
-
-func newShelf() *shelf {
-	s, _ := lru.New[string, choice](16) // it fails only for a size of zero
-	return s
-}
-
-var errForgotten = refusal{http.StatusGone, errors.New("the server no longer holds that model or those labels")}
-
-func (s *Server) choose(r *http.Request) (choice, error) {
-	id := r.URL.Query().Get("use")
-	if id == "" {
-		return choice{Recognizer: s.usual}, nil
-	}
-	if chosen, held := s.others.Get(id); held {
-		return chosen, nil
-	}
-	return choice{}, errForgotten
-}
-
-func (s *Server) about(w http.ResponseWriter, r *http.Request) error {
-	chosen, err := s.choose(r)
-	if err != nil {
-		return err
-	}
-	return reply(w, map[string]any{"classes": chosen.Classes(), "maxUpload": s.MaxUpload})
-}
-
-func (s *Server) shelve(c choice) string {
-	id := rand.Text()
-	s.others.Add(id, c)
-	return id
-}
-
-// Limits, far above what anyone types or records.
 const (
-	maxTypedLabels = 1000
-	maxLabelBytes  = 1 << 20
-	maxRecordings  = 300
+	maxTaughtVideos = 300
+	// clipSamples are those of the page's three-second clips, at the rate of live video.
+	clipSamples = 15
 )
 
-// typeLabels takes text, as --labels does.
-func (s *Server) typeLabels(w http.ResponseWriter, r *http.Request) error {
-	var text []byte
-	if err := read(r, func() (err error) { text, err = io.ReadAll(r.Body); return err }); err != nil {
+// picture checks a clip, and gives a small frame from its middle.
+func (s *Server) picture(w http.ResponseWriter, r *http.Request) error {
+	run, err := engine.New(s.Labels.Options)
+	if err != nil {
 		return err
 	}
-	labels, err := dataset.SplitLabels(string(text))
-	if err != nil {
-		return badRequest(err)
-	}
-	if len(labels) > maxTypedLabels {
-		return badRequest(fmt.Errorf("there are %d labels, and the page takes %d", len(labels), maxTypedLabels))
-	}
-	return s.inTurn(r.Context(), func() error {
-		options := s.Labels
-		options.NoCache = true
-		recognizer, err := actionrec.NewLabelRecognizer(r.Context(), labels, options)
-		if err == nil {
-			err = recognizer.Load(r.Context())
-		}
-		if learn.IsLabelError(err) {
-			return badRequest(err)
-		} else if err != nil {
+	return s.withVideo(r, func(clip upload) error {
+		var shown actionrec.Preview
+		plan := video.Plan{Samples: 1, NearKeyFrames: true, Colour: []video.Size{{ShortSide: 90}}}
+		err := run.Compute(r.Context(), func(*engine.Buffers) error {
+			return run.Decoder(r.Context(), video.Source{Path: clip.path()}, []video.Plan{plan}, video.Threads{}, func(sample video.Sample) error {
+				shown.Frame = sample.Colour[0]
+				return nil
+			})
+		})
+		if err != nil {
 			return err
 		}
-		return reply(w, map[string]string{"id": s.shelve(choice{Recognizer: recognizer})})
+		m, err := message{Kind: "picture"}.with(shown)
+		if err != nil {
+			return err
+		}
+		return reply(w, m)
 	})
 }
 
-// recordingSamples are those of the page's three-second recordings, at the rate of live video.
-const recordingSamples = 15
+// A lesson is what the page gives to learn from.
+type lesson struct {
+	clips []actionrec.Clip
+}
 
-// train takes a form whose fields are the labels, percent-encoded, of its videos.
+// lessonOf reads a form. A clip's field is "clip", a space, and its label, percent-encoded.
+func lessonOf(parts uploads) (l lesson, err error) {
+	for _, part := range parts {
+		label, err := url.PathUnescape(strings.TrimPrefix(part.field, "clip "))
+		if label = strings.TrimSpace(label); err != nil || label == "" {
+			return l, fmt.Errorf("%s: its action has no name", part.name)
+		}
+		l.clips = append(l.clips, actionrec.Clip{Path: part.path(), Label: label})
+	}
+	return l, nil
+}
+
+// learn also returns a sentence on how well the model did.
+func (l lesson) learn(ctx context.Context, options actionrec.TrainOptions) (*actionrec.Model, string, error) {
+	recipe := actionrec.DefaultRecipe()
+	recipe.Samples = clipSamples
+	model, report, err := actionrec.Train(ctx, recipe, l.clips, options)
+	tested := report.Validation.Predictions
+	return model, fmt.Sprintf("It got %d of %d clips right when each was held out.", tested.Within(1), len(tested)), err
+}
+
+// train sends its progress, and then the model's name on the shelf, as lines.
 func (s *Server) train(w http.ResponseWriter, r *http.Request) error {
-	recordings, err := receiveParts(r, maxRecordings, func(string) bool { return true })
-	defer recordings.close()
+	parts, err := receiveParts(r, maxTaughtVideos, func(string) bool { return true })
+	defer parts.close()
 	if err != nil {
 		return err
 	}
-	var clips []actionrec.Clip
-	for _, recording := range recordings {
-		label, err := url.PathUnescape(recording.field)
-		if label = strings.TrimSpace(label); err != nil || label == "" {
-			return badRequest(fmt.Errorf("%s: its action has no name", recording.name))
-		}
-		clips = append(clips, actionrec.Clip{Path: recording.path(), Label: label})
+	lesson, err := lessonOf(parts)
+	if err != nil {
+		return badRequest(err)
 	}
-	return s.inTurn(r.Context(), func() error {
-		recipe := actionrec.DefaultRecipe()
-		recipe.Samples = recordingSamples
-		model, report, err := actionrec.Train(r.Context(), recipe, clips, actionrec.TrainOptions{Options: s.Labels.Options})
+	out := lineWriter{ResponseWriter: w}
+	options := actionrec.TrainOptions{Options: s.Labels.Options, Progress: func(stage string, done, total int) {
+		// A client that has left ends the context.
+		_ = out.send(map[string]any{"kind": "progress", "stage": stage, "share": float64(done) / float64(max(total, 1))})
+	}}
+	return s.finish(r, &out, s.inTurn(r.Context(), func() error {
+		model, report, err := lesson.learn(r.Context(), options)
 		if learn.IsLabelError(err) {
-			return badRequest(err)
+			return badRequest(parts.named(err))
 		} else if err != nil {
-			return recordings.blame(err)
+			return parts.blame(err)
 		}
 		recognizer, err := actionrec.NewRecognizer(model, s.Labels.Options)
 		if err != nil {
 			return err
 		}
-		tested := report.Validation.Predictions
-		return reply(w, map[string]any{"id": s.shelve(choice{recognizer, model}), "right": tested.Within(1), "tested": len(tested)})
-	})
-}
-
-func (s *Server) download(w http.ResponseWriter, r *http.Request) error {
-	chosen, err := s.choose(r)
-	if err != nil || chosen.model == nil {
-		return errForgotten
-	}
-	file, err := chosen.model.Bytes()
-	if err != nil {
-		return err
-	}
-	w.Header().Set("Content-Type", "application/octet-stream")
-	w.Header().Set("Content-Disposition", `attachment; filename="taught.model"`)
-	_, _ = w.Write(file) // the client has left
-	return nil
+		return out.send(map[string]string{"kind": "trained", "id": s.shelve(choice{recognizer, model}), "report": report})
+	}))
 }

@@ -5,9 +5,11 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"math"
 	"mime"
 	"net/http"
 	"os"
+	"regexp"
 	"strings"
 
 	"actionrec"
@@ -22,6 +24,8 @@ type upload struct {
 
 // path lets the decoder's process open it too.
 func (u upload) path() string { return fmt.Sprintf("/proc/%d/fd/%d", os.Getpid(), u.file.Fd()) }
+
+func (u upload) content() io.Reader { return io.NewSectionReader(u.file, 0, math.MaxInt64) }
 
 type uploads []upload
 
@@ -43,6 +47,17 @@ func (all uploads) blame(err error) error {
 	}
 	return err
 }
+
+// named puts the client's names in place of the paths in an error.
+func (all uploads) named(err error) error {
+	names := map[string]string{}
+	for _, u := range all {
+		names[u.path()] = u.name
+	}
+	return errors.New(uploadPath.ReplaceAllStringFunc(err.Error(), func(path string) string { return names[path] }))
+}
+
+var uploadPath = regexp.MustCompile(`/proc/\d+/fd/\d+`)
 
 func (all *uploads) add(field, name string, content io.Reader) error {
 	file, err := os.CreateTemp("", "actionrec-upload-")

@@ -1,5 +1,4 @@
 // Imports and exports the table that `train --recordings` reads. The server reads and writes it, so the two never differ.
-import { duration } from "./analysis.js";
 import { post, upload } from "./api.js";
 import { $, count, enable, save } from "./dom.js";
 import { events } from "./editor.js";
@@ -27,7 +26,7 @@ export async function importTable(file) {
   await Promise.all([saved, ...edits.map(([, id]) => keepFile(id))]);
 }
 
-export const recordingOf = ({ name, timeline }) => ({ path: timeline.path ?? name, group: timeline.group, duration: timeline.duration, events: timeline.events });
+export const recordingOf = ({ name, timeline }) => ({ path: timeline.path ?? name, group: timeline.group, events: timeline.events });
 
 async function exportTable(name, recordings) {
   const twice = repeated(recordings.map(({ path }) => path));
@@ -38,7 +37,7 @@ async function exportTable(name, recordings) {
 $("import").onclick = () => $("file").click();
 $("export").onclick = reported(() => {
   const { name, timeline } = current();
-  return exportTable(`${name.replace(/\.[^.]*$/, "")}.csv`, [recordingOf({ name, timeline: { ...timeline, duration: duration(), events: events() } })]);
+  return exportTable(`${name.replace(/\.[^.]*$/, "")}.csv`, [recordingOf({ name, timeline: { ...timeline, events: events() } })]);
 });
 $("save-events").onclick = reported(() => exportTable("events.csv", videos().filter((video) => video.timeline).map(recordingOf)));
 watch(() => [state.timelines.size], (size) => enable($("save-events"), size));
