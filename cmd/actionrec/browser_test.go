@@ -16,6 +16,7 @@ import (
 	"github.com/chromedp/cdproto/page"
 	"github.com/chromedp/cdproto/runtime"
 	"github.com/chromedp/chromedp"
+	"github.com/chromedp/chromedp/kb"
 )
 
 // A chromium is a headless browser, whose camera plays the file at camera.
@@ -132,7 +133,16 @@ func (b tab) press(selector string) {
 func (b tab) keys(selector, keys string) {
 	b.t.Helper()
 	b.until(`($(%q).focus(), document.activeElement == $(%[1]q))`, selector)
-	b.do(chromedp.KeyEvent(keys))
+	for _, key := range keys {
+		events := kb.Encode(key)
+		// As from a real keyboard, the character is part of the key's press, and is not typed if the page takes that.
+		if len(events) == 3 {
+			events[0].Text, events = events[1].Text, []*input.DispatchKeyEventParams{events[0], events[2]}
+		}
+		for _, event := range events {
+			must(chromedp.Call(b.ctx, input.DispatchKeyEvent, *event))
+		}
+	}
 }
 
 // fill types over what a field holds.
@@ -199,8 +209,9 @@ func (b tab) saves(selector, name string) string {
 func (b tab) fitsAPhone(screenshot string) {
 	b.t.Helper()
 	b.do(chromedp.EmulateViewport(375, 800))
-	b.until(`document.documentElement.scrollWidth == 375 && all(".card, .banner").every((card) => card.scrollWidth <= card.clientWidth)`)
+	b.until(`innerWidth == 375`)
 	b.shoot(screenshot)
+	b.until(`document.documentElement.scrollWidth == 375 && all(".card, .banner").every((card) => card.scrollWidth <= card.clientWidth)`)
 	b.do(chromedp.EmulateViewport(1366, 900))
 }
 

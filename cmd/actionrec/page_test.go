@@ -131,8 +131,11 @@ func showsOnlyWhatWasAnalysed(t *testing.T, s *site) {
 	b.press("#play")
 	b.keys("#track", kb.Home)
 	b.until(`texts("#caption") == "walk" && texts("#ranking b") == "100%%" && texts("#by") == "Second opinion, by X-CLIP"`)
+	// The box is the middle of the picture, and half as high.
+	b.until(`((box, screen) => Math.abs(box.x + box.width / 2 - screen.x - screen.width / 2) < 2 && Math.abs(box.height - screen.height / 2) < 4)(
+		$("#box").getBoundingClientRect(), $("#screen").getBoundingClientRect())`)
 	b.keys("#track", kb.End)
-	b.until(`texts("#caption, #ranking li") == "" && texts("#doubt") == "This part has not been analysed yet."`)
+	b.until(`texts("#caption, #ranking li") == "" && !$("#box").checkVisibility() && texts("#doubt") == "This part has not been analysed yet."`)
 	close(breakOff)
 	b.until(`texts("#problem").includes("broke off") && texts("#caption, #ranking li") == "" && texts("#doubt") == "This part was not analysed."`)
 

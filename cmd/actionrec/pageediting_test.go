@@ -135,6 +135,7 @@ func holdsAnHour(t *testing.T, s *site) {
 	b.until(`($("#scroller").scrollLeft = $("#extent").offsetWidth / 2, $("#timeline [title$='30:01 to 30:02']"))`)
 	b.do(chromedp.Click(chromedp.CSS("#timeline [title$='30:01 to 30:02']")))
 	b.fill("#event-label", "fall\r")
+	b.until(`texts("#timeline [aria-pressed=true]") == "fall"`)
 	b.shoot("hour-zoomed")
 	if table := lines(string(must(os.ReadFile(b.saves("#export", "hour.csv"))))); len(table) != 3601 || table[1802] != "hour.avi,fall,1801,1802,\n" {
 		t.Errorf("%d rows, with %q", len(table), table[min(1802, len(table)-1)])

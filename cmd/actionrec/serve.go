@@ -55,6 +55,7 @@ func (o *serveOptions) run(c *cli.Context) error {
 	defer listener.Close()
 	defer shareAndIsolate(&o.Options, &o.pool)()
 	o.Decoder = o.Decoder.Within(o.region)
+	downloads := serve.WatchDownloads(&o.Store)
 	recognizer, err := o.open(c)
 	if err == nil {
 		err = recognizer.Load(c.Context)
@@ -67,6 +68,6 @@ func (o *serveOptions) run(c *cli.Context) error {
 	}
 	fmt.Printf("Listening on %s\n", o.URL(listener))
 	o.labels.Options = o.Options
-	settings := serve.Settings{Access: o.Access, Style: o.Style, Labels: o.labels.LabelOptions, MaxUpload: int64(o.maxUpload) << 20, Complain: complain}
+	settings := serve.Settings{Access: o.Access, Style: o.Style, Labels: o.labels.LabelOptions, MaxUpload: int64(o.maxUpload) << 20, Downloads: downloads, Complain: complain}
 	return serve.New(recognizer, settings).Serve(c.Context, listener)
 }

@@ -19,6 +19,7 @@ import (
 
 	"actionrec"
 	"actionrec/internal/testclip"
+	"actionrec/learn"
 )
 
 // A site stands between the browser and a server, so that a test can replace the server, or fake some of its answers.
@@ -76,7 +77,10 @@ func sendLine(w http.ResponseWriter, line map[string]any) { _ = json.NewEncoder(
 func sendMoments(w http.ResponseWriter, r *http.Request, until, end float64, label string) {
 	_, _ = io.Copy(io.Discard, r.Body)
 	for time := 0.1; time < until; time += 0.2 {
-		sendLine(w, map[string]any{"kind": "moment", "time": time, "end": end, "label": label, "by": "xclip", "top": []actionrec.Guess{{Label: label, Probability: 1}}})
+		sendLine(w, map[string]any{
+			"kind": "moment", "time": time, "end": end, "label": label, "top": []actionrec.Guess{{Label: label, Probability: 1}},
+			"by": learn.BySecond, "box": actionrec.Box{X: 16, Y: 12, Width: 32, Height: 24},
+		})
 	}
 	_ = http.NewResponseController(w).Flush()
 }

@@ -13,13 +13,14 @@ import (
 
 // A message is one line that the page is sent. Each kind sets its own few fields.
 type message struct {
-	Kind     string              `json:"kind"` // answer, evidence, moment, segments, taken or error
+	Kind     string              `json:"kind"` // answer, evidence, moment, segments, picture, taken or error
 	Time     float64             `json:"time"`
 	End      float64             `json:"end,omitempty"`
 	Score    float64             `json:"score"`
 	Label    string              `json:"label,omitempty"`
 	Doubt    learn.Doubt         `json:"doubt,omitempty"`
 	By       string              `json:"by,omitempty"`
+	Box      actionrec.Box       `json:"box,omitzero"`
 	Top      []actionrec.Guess   `json:"top,omitempty"`
 	Frame    []byte              `json:"frame,omitempty"` // a JPEG
 	Flow     []byte              `json:"flow,omitempty"`
@@ -32,7 +33,7 @@ const pageClasses = 5
 
 func (s *Server) messageOf(kind string, r actionrec.Result) message {
 	r = answer.Style{Top: max(s.Top, pageClasses), NoReject: s.NoReject}.Apply(r)
-	return message{Kind: kind, Label: r.Label, Doubt: r.Doubt, By: r.By, Top: r.Top}
+	return message{Kind: kind, Label: r.Label, Doubt: r.Doubt, By: r.By, Box: r.Box, Top: r.Top}
 }
 
 func (m message) with(g stream.Preview) (_ message, err error) {

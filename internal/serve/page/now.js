@@ -55,6 +55,14 @@ watch(() => [atPlayhead("pictures"), state.flipping], (picture, flipping) => {
   if (!$("flipbook").hidden) $("flipbook").src = jpeg(picture.frame);
 });
 
+// The server's own frames, which show where the browser cannot play, have the box drawn on them.
+watch(() => [atPlayhead("moments")?.box, !state.flipping && state.frameSize], (box, size) => {
+  $("boxes").toggleAttribute("hidden", !box || !size);
+  if (!box || !size) return;
+  $("boxes").setAttribute("viewBox", `0 0 ${size}`);
+  ["x", "y", "width", "height"].forEach((name, i) => $("box").setAttribute(name, box[i]));
+});
+
 function status() {
   const { analysis, live } = state, name = current()?.name;
   if (live || !name) return live?.status ?? "";

@@ -30,7 +30,13 @@ function zoomBy(factor, x = Math.min(Math.max(xOf(state.time), 0), state.width))
   scrollTo(((state.scrolled + x) * zoom) / state.zoom - x, zoom);
 }
 
-new ResizeObserver(() => update({ width: scroller.clientWidth })).observe(scroller);
+// The same stretch stays in view when the window changes.
+new ResizeObserver(() => {
+  const width = scroller.clientWidth;
+  if (!width) return;
+  scrollTo((state.scrolled * width) / (state.width || width));
+  update({ width });
+}).observe(scroller);
 scroller.onscroll = () => update({ scrolled: scroller.scrollLeft });
 scroller.addEventListener("wheel", (event) => {
   if (!event.ctrlKey && !event.metaKey) return;
