@@ -130,7 +130,7 @@ func showsOnlyWhatWasAnalysed(t *testing.T, s *site) {
 	b.upload(tinyVideo(t, "slow.mp4"))
 	b.press("#play")
 	b.keys("#track", kb.Home)
-	b.until(`texts("#caption") == "walk" && texts("#ranking b") == "100%%" && texts("#by") == "Second opinion, by X-CLIP"`)
+	b.until(`texts("#caption") == "walk" && texts("#ranking b") == "100%%" && texts("#by") == "Second opinion, by X-CLIP" && $("#caption").dataset.note == "second opinion"`)
 	// The box is the middle of the picture, and half as high.
 	b.until(`((box, screen) => Math.abs(box.x + box.width / 2 - screen.x - screen.width / 2) < 2 && Math.abs(box.height - screen.height / 2) < 4)(
 		$("#box").getBoundingClientRect(), $("#screen").getBoundingClientRect())`)

@@ -16,13 +16,13 @@ import (
 )
 
 // openWalk opens 12 s that the model calls walk, unknown and run.
-func openWalk(t *testing.T, s *site) tab {
+func openWalk(t *testing.T, s *site) (b tab, path string) {
 	s.analyses(12, actionrec.Segment{End: 4, Label: "walk"}, actionrec.Segment{Start: 4, End: 8, Label: "unknown"}, actionrec.Segment{Start: 8, End: 12, Label: "run"})
-	b := s.open()
-	b.upload(tinyVideo(t, "day.mp4"))
+	b, path = s.open(), tinyVideo(t, "day.mp4")
+	b.upload(path)
 	b.shows("walk 0, unknown 4, run 8")
 	b.press("#play")
-	return b
+	return b, path
 }
 
 // shows waits for the timeline to draw these labels, starting at these seconds out of 12.
@@ -32,7 +32,7 @@ func (b tab) shows(want string) {
 }
 
 func editsByMouse(t *testing.T, s *site) {
-	b := openWalk(t, s)
+	b, path := openWalk(t, s)
 	b.drag(4.0/12, 3.0/12)
 	b.shows("walk 0, unknown 3, run 8")
 	b.drag(5.0/12, 9.0/12)
@@ -54,6 +54,8 @@ func editsByMouse(t *testing.T, s *site) {
 	b.shoot("editing")
 
 	// The video itself is kept too.
+	b.ready()
+	must(0, os.Remove(path))
 	b.reload()
 	b.shows(edited)
 	b.until(`$("#video").videoWidth == 64 && texts("#status") == "day.mp4"`)
@@ -69,7 +71,7 @@ func editsByMouse(t *testing.T, s *site) {
 }
 
 func editsByKeyboard(t *testing.T, s *site) {
-	b := openWalk(t, s)
+	b, _ := openWalk(t, s)
 	second := strings.Repeat(kb.ArrowRight, 5)
 	for _, step := range [][2]string{
 		{kb.Home + kb.ArrowDown + second + second + "o", "walk 0, unknown 2, run 8"},
@@ -92,7 +94,8 @@ func editsByKeyboard(t *testing.T, s *site) {
 }
 
 func importsAndExports(t *testing.T, s *site) {
-	b, dir := openWalk(t, s), t.TempDir()
+	b, path := openWalk(t, s)
+	dir := filepath.Dir(path)
 	b.drop("#track", 1, put(filepath.Join(dir, "bad.csv"), []byte("path,label,start,end\nday.mp4,sit,5,2\n")))
 	b.until(`texts("#problem").startsWith("bad.csv: line 2")`)
 	b.drop("#track", 1, put(filepath.Join(dir, "events.csv"), []byte("Video;Label;Start;End\r\nward/day.mp4;=sit;0:01;2,5\r\nward/day.mp4;lie;6;\r\nnight.mp4;lie;3;9\r\n")))

@@ -28,11 +28,9 @@ func (s *Server) picture(w http.ResponseWriter, r *http.Request) error {
 	return s.withVideo(r, func(clip upload) error {
 		var shown actionrec.Preview
 		plan := video.Plan{Samples: 1, NearKeyFrames: true, Colour: []video.Size{{ShortSide: 90}}}
-		err := run.Compute(r.Context(), func(*engine.Buffers) error {
-			return run.Decoder(r.Context(), video.Source{Path: clip.path()}, []video.Plan{plan}, video.Threads{}, func(sample video.Sample) error {
-				shown.Frame = sample.Colour[0]
-				return nil
-			})
+		err := run.FanOut(r.Context(), actionrec.Clip{Path: clip.path()}, []video.Plan{plan}, 1, func(sample video.Sample) engine.Task {
+			shown.Frame = sample.Colour[0]
+			return nil
 		})
 		if err != nil {
 			return err

@@ -12,7 +12,15 @@ export async function request(path, options) {
   throw Object.assign(new Error(message), { status: response.status });
 }
 
-export const post = (path, body, signal) => request(path, { method: "POST", body, signal });
+// A file that has gone from the disk fails a request just as a server that has gone does.
+export const post = (path, body, signal) => request(path, { method: "POST", body, signal }).catch(async (error) => {
+  for (const file of [body instanceof FormData ? [...body.values()] : body].flat().filter((part) => part instanceof File)) {
+    await file.slice(0, 1).arrayBuffer().catch(() => {
+      throw new Error(`${file.name} has been moved or changed since it was opened. Reload the page, or open it again.`);
+    });
+  }
+  throw error;
+});
 
 // Yields the messages of a long answer, and fails unless it ends with one of the last kind.
 export async function* messages(response, lastKind) {

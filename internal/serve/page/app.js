@@ -1,6 +1,6 @@
 // Starts the page, takes the files that it is given, and shows what has gone wrong or can be undone.
 import { openModel } from "./choices.js";
-import { $, make, onFiles, setText, showList, styled, percent } from "./dom.js";
+import { $, make, onFiles, percent, setText, showList, styled } from "./dom.js";
 import "./now.js";
 import { reported, state, update, watch } from "./state.js";
 import { load, redo, undo } from "./store.js";

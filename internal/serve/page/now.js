@@ -20,9 +20,15 @@ function atPlayhead(list) {
 // The timeline's label is steadier than one window's.
 const label = () => (hasTimeline() ? segments()[placeAt(segments(), state.time + 0.001)]?.label : atPlayhead("moments")?.label);
 
-watch(() => [label(), Boolean(current()?.timeline)], (text, isUsers) => {
+function note() {
+  const found = state.analysis?.segments;
+  if (current()?.timeline) return "your label";
+  return isSecondOpinion(found ? found[placeAt(found, state.time + 0.001)] : atPlayhead("moments")) && label() !== UNKNOWN ? "second opinion" : "";
+}
+
+watch(() => [label(), note()], (text, whose) => {
   setText(styled($("caption"), { "--colour": colourOf(text ?? UNKNOWN) }), text ?? "");
-  $("caption").dataset.note = isUsers ? "your label" : "";
+  $("caption").dataset.note = whose;
 });
 
 function whyNoAnswer() {

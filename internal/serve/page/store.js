@@ -50,11 +50,11 @@ document.addEventListener("visibilitychange", () => document.hidden || load());
 addEventListener("beforeunload", (event) => state.saving && event.preventDefault());
 
 async function apply(steps) {
-  if (steps.some(({ name, id, before }) => stampOf(state[name].get(id)) !== stampOf(before))) throw new Error(OUTDATED);
-  for (const { name, id, after } of steps) update({ [name]: withEntry(state[name], id, after) });
   changes++;
   update({ saving: state.saving + 1 });
   try {
+    if (steps.some(({ name, id, before }) => stampOf(state[name].get(id)) !== stampOf(before))) throw new Error(OUTDATED);
+    for (const { name, id, after } of steps) update({ [name]: withEntry(state[name], id, after) });
     const transaction = (await database).transaction(steps.map(({ name }) => name), "readwrite");
     for (const { name, id, before, after } of steps) {
       const store = transaction.objectStore(name);
@@ -67,7 +67,8 @@ async function apply(steps) {
     await finished(transaction);
     otherTabs.postMessage("changed");
   } catch (error) {
-    update({ notice: null });
+    const happened = (entry) => entry.steps !== steps;
+    update({ notice: null, done: state.done.filter(happened), undone: state.undone.filter(happened) });
     await load();
     throw error;
   } finally {
@@ -89,10 +90,7 @@ async function reverse(from, to, verb) {
   const steps = last.steps.map((step) => ({ ...step, before: step.after, after: step.before }));
   const notice = last.quietIn === state.open ? null : { text: `${verb}: ${last.text}` };
   update({ [from]: state[from].slice(0, -1), [to]: [...state[to], { ...last, steps }], notice });
-  await apply(steps).catch((error) => {
-    update({ [to]: [], notice: null });
-    throw error;
-  });
+  await apply(steps);
 }
 
 export const undo = () => reverse("done", "undone", "Undone");
