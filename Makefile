@@ -163,7 +163,9 @@ bundled: build
 
 # Groups 22 to 25 are in no official test set.
 vocabularies: $(NATIVE)/.ready
-	go run ./scripts/vocabularies models/vocabularies "$$ACTIONREC_DATA"/ucf20/*/*_g2[2-5]_*.avi
+	for name in histograms trajectories trajectory-words; do \
+		go run ./scripts/vocabularies models/vocabularies/$$name.cbor "$$ACTIONREC_DATA"/ucf20/*/*_g2[2-5]_*.avi; done
+	go run ./scripts/vocabularies models/vocabularies/action-histograms.cbor "$$ACTIONREC_DATA"/ucf20/*/*_g2[2-5]_c01.avi
 
 ranges: $(NATIVE)/.ready
 	go run ./scripts/ranges models/ranges.json "$$ACTIONREC_DATA"/ucf20/*/*_g0[89]_c01.avi

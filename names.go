@@ -75,11 +75,14 @@ func IsVideoError(err error) bool { return video.IsError(err) }
 // NewShared takes 0 to mean every core.
 func NewShared(threads int) *Shared { return engine.NewShared(threads) }
 
-// DefaultRecipe returns two 8-bit streams on 25 whole frames, pooled by SVMP and by their maximum, and motion histograms.
+// DefaultRecipe returns two 8-bit streams on 12 samples of the box that holds the action, pooled by SVMP and by their maximum, and motion histograms.
 func DefaultRecipe() Recipe { return recipe.Default() }
 
 // Bundled returns the model that knows 20 actions of UCF101.
 func Bundled() (*Model, error) { return learn.Bundled() }
+
+// Classic returns release 0.3.0's bundled model, which reads whole frames. The command extract takes its recipe and its pooling.
+func Classic() (*Model, error) { return learn.Classic() }
 
 // LoadModel reads a file that a model saved.
 func LoadModel(path string) (*Model, error) { return learn.LoadModel(path) }

@@ -10,7 +10,7 @@ import (
 )
 
 // Negatives returns a bag spread evenly over the given videos. With none, a stream of the
-// default recipe gets the bundled model's bag, and any other stream gets seeded white noise.
+// default or the classic recipe gets its bundled model's bag, and any other stream gets seeded white noise.
 func (e *Extractor) Negatives(ctx context.Context, videos []string) (learn.NegativeBag, error) {
 	r := e.streams.Recipe
 	if len(videos) > 0 && r.AnyNegatives() {
@@ -19,7 +19,11 @@ func (e *Extractor) Negatives(ctx context.Context, videos []string) (learn.Negat
 	if r.ReadsBags() || !r.AnyNegatives() {
 		return e.NoiseNegatives(ctx)
 	}
-	bundled, err := Bundled()
+	load := learn.Bundled
+	if r.IsClassic() {
+		load = learn.Classic
+	}
+	bundled, err := load()
 	if err != nil {
 		return learn.NegativeBag{}, err
 	}

@@ -12,13 +12,14 @@ from measure import ROOT, Run, ffmpeg, median_run, run
 from stage import Row, Setting, fastest
 
 PEER = "OpenCV's TV-L1, PyTorch"
+CLASSIC = ROOT / "models/classic.model"
 CASES = [("H.264", "160x120", 1), ("HEVC", "1920x1080", 10), ("VP9", "3840x2160", 5), ("H.264", "1920x1080", 3600)]
 
 
 def beside_peer(binary: Path, work: str, clips: list[Path], target: float | None) -> Row:
-    """Takes the clip whose speed-up is the median."""
+    """Takes the clip whose speed-up is the median. The peer keeps the classic recipe."""
     weights = [line.split(": ", 1)[1] for line in run(binary, "models", "pull").output.splitlines()]
-    command = [sys.executable, str(ROOT / "bench/peer.py"), str(ROOT / "models/ucf20.model"), *weights]
+    command = [sys.executable, str(ROOT / "bench/peer.py"), str(CLASSIC), *weights]
     run(*command)
     pairs: list[tuple[Run, Run]] = [
         (median_run(5, binary, "classify", "--json", "--no-reject", clip), run(*command, clip)) for clip in clips
@@ -53,9 +54,22 @@ def start_up(setting: Setting, whole: float) -> Iterator[Row]:
     yield Row("The same, to the first sample's answer", seconds, "our `classify`", whole, None, "")
 
 
+def beside_classic(setting: Setting) -> Iterator[Row]:
+    binary, ucf, scratch = setting.binary, setting.data / "ucf20", setting.scratch
+    clips = sorted(ucf.glob("*/*.avi"))[::5]
+    ours, classic = (run(binary, "classify", *model, *clips).seconds for model in ([], ["-m", str(CLASSIC)]))
+    yield Row(f"`classify`, {len(clips)} clips of ucf20", ours, "`--preset classic`", classic, 2.5, "")
+    ours, classic = (
+        run(binary, "train", ucf, "--preset", name, "--features", scratch / name, "-o", scratch / "my.model").seconds
+        for name in ("action", "classic")
+    )
+    yield Row("`train` on ucf20, with no features kept", ours, "`--preset classic`", classic, 2.5, "")
+
+
 def rows(setting: Setting) -> Iterator[Row]:
-    yield (usual := beside_peer(setting.binary, "`classify`, a UCF101 clip", setting.originals, 30))
+    yield (usual := beside_peer(setting.binary, "`classify`, a UCF101 clip", setting.originals, 60))
     for codec, size, seconds in CASES:
         work = f"`classify`, {seconds} s of {codec}, {size}"
         yield beside_peer(setting.binary, work, [setting.video(codec, size, seconds)], 20 if seconds >= 3600 else 30)
     yield from start_up(setting, usual.ours)
+    yield from beside_classic(setting)

@@ -18,7 +18,7 @@ import (
 // A model file is the magic, a version, the content in CBOR, and the SHA-256 of all that.
 const (
 	modelMagic   = "actionrec model\n"
-	modelVersion = 3
+	modelVersion = 4
 	headerSize   = len(modelMagic) + 4
 )
 
@@ -30,9 +30,14 @@ var (
 )
 
 // Bundled returns the model that knows 20 actions of UCF101.
-func Bundled() (*Model, error) {
-	// It is part of the program, so it needs no checksum, and a test holds that it has the right one.
-	m, err := decodeModel([]byte(models.Bundled[headerSize : len(models.Bundled)-sha256.Size]))
+func Bundled() (*Model, error) { return embedded(models.Bundled) }
+
+// Classic returns release 0.3.0's bundled model, whose recipe is the preset [recipe.Classic].
+func Classic() (*Model, error) { return embedded(models.Classic) }
+
+// embedded reads a file that is part of the program, so it needs no checksum, and a test holds that it has the right one.
+func embedded(file string) (*Model, error) {
+	m, err := decodeModel([]byte(file[headerSize : len(file)-sha256.Size]))
 	if err != nil {
 		return nil, fmt.Errorf("the bundled model: %w", err)
 	}

@@ -3,6 +3,7 @@ package motion
 import (
 	"cmp"
 	"errors"
+	"image"
 	"math"
 	"slices"
 
@@ -11,27 +12,53 @@ import (
 )
 
 // Dense says how local descriptors are made from a video's stacks of flow, with no
-// tracking. Each is the HOF, MBHx and MBHy of a block of 2x2 cells over consecutive samples.
+// tracking. Each is the HOF, MBHx and MBHy of a block of 2x2 cells over consecutive samples, or parts of one stack.
 type Dense struct {
 	Cell    int // side of a cell, in pixels; a block starts every half cell
 	Samples int // that a block spans
 	Keep    int // blocks: those with the most motion boundaries
 	// Place is the weight of a block's place among the kept ones, which ends each part of its descriptor.
 	Place float32
+	// OneStack makes a block span that many parts of one sample's stack, and so the same time in a video of any length.
+	OneStack bool `json:",omitzero"`
+	// HOG adds a part for the gradients of the frames.
+	HOG bool `json:",omitzero"`
+	// Least leaves out the blocks whose motion boundaries are weaker on average, in pixels.
+	Least float32 `json:",omitzero"`
 }
 
-// DefaultDense returns the settings that the shipped vocabulary was learnt with.
-func DefaultDense() Dense { return Dense{Cell: 16, Samples: 3, Keep: 4000, Place: 0.3} }
+// ClassicDense returns the settings that the shipped vocabulary "histograms" was learnt with.
+func ClassicDense() Dense { return Dense{Cell: 16, Samples: 3, Keep: 4000, Place: 0.3} }
+
+// ActionDense returns those of "action-histograms".
+func ActionDense() Dense {
+	return Dense{Cell: 16, Samples: 3, Keep: 2000, Place: 0.3, OneStack: true, HOG: true, Least: 0.05}
+}
 
 const (
-	denseParts = 3 // HOF, MBHx and MBHy
+	flowParts  = 3 // HOF, MBHx and MBHy
 	blockCells = 4
 )
 
+func (d Dense) parts() int {
+	if d.HOG {
+		return flowParts + 1
+	}
+	return flowParts
+}
+
+// Layers counts the places in time that a block can have among some samples.
+func (d Dense) Layers(samples int) int {
+	if d.OneStack {
+		return samples
+	}
+	return max(samples-d.Samples+1, 1)
+}
+
 // Validate reports settings that cannot be run.
 func (d Dense) Validate() error {
-	if d.Cell < 4 || d.Cell > 64 || d.Cell%2 != 0 || d.Samples < 1 || d.Samples > 8 || d.Keep < 1 || d.Keep > 20_000 || !(d.Place >= 0 && d.Place <= 10) {
-		return errors.New("motion histograms need an even cell of 4 to 64 px, 1 to 8 samples, 1 to 20,000 blocks, and a weight of place up to 10")
+	if d.Cell < 4 || d.Cell > 64 || d.Cell%2 != 0 || d.Samples < 1 || d.Samples > 8 || d.Keep < 1 || d.Keep > 20_000 || !(d.Place >= 0 && d.Place <= 10) || !(d.Least >= 0 && d.Least <= 10) {
+		return errors.New("motion histograms need an even cell of 4 to 64 px, 1 to 8 samples, 1 to 20,000 blocks, and a weight of place and a least motion of up to 10")
 	}
 	return nil
 }
@@ -39,19 +66,36 @@ func (d Dense) Validate() error {
 func (d Dense) bins() int { return blockCells * d.Samples * Directions }
 
 // Layout returns the length of each part of a descriptor.
-func (d Dense) Layout() []int { return slices.Repeat([]int{d.bins() + 2}, denseParts) }
+func (d Dense) Layout() []int { return slices.Repeat([]int{d.bins() + 2}, d.parts()) }
 
-// Cells returns a stack's mean histograms, for the cell that starts at each half cell. It overwrites scratch, which has three planes.
-func (d Dense) Cells(stacking flow.Stacking, stack []flow.Pair, scratch []float32) *Grid {
-	g := NewGrid(stack[0].Width, stack[0].Height, d.Cell/2, denseParts*Directions)
-	for x, y := range stacking.Corrected(scratch, stack) {
-		g.AddFlow(0, x, y, 0)
-		g.AddGradients(Directions, x)
-		g.AddGradients(2*Directions, y)
+// Cells returns the mean histograms of a stack, or of each of its parts, for the cell that starts at each half cell.
+// The stack is the flow through the frames. It overwrites scratch, which has three planes.
+func (d Dense) Cells(stacking flow.Stacking, stack []flow.Pair, frames []*image.Gray, scratch []float32) (grids []*Grid) {
+	parts := 1
+	if d.OneStack {
+		parts = d.Samples
 	}
-	vec.Scale(g.Values, 1/float32(len(stack)))
-	g.Merge(2)
-	return g
+	for part := range parts {
+		first := part * len(stack) / parts
+		pairs := stack[first:max((part+1)*len(stack)/parts, first+1)]
+		g := NewGrid(stack[0].Width, stack[0].Height, d.Cell/2, d.parts()*Directions)
+		for x, y := range stacking.Corrected(scratch, pairs) {
+			g.AddFlow(0, x, y, 0)
+			g.AddGradients(Directions, x)
+			g.AddGradients(2*Directions, y)
+		}
+		vec.Scale(g.Values, 1/float32(len(pairs)))
+		if d.HOG {
+			frame := frames[part*(len(frames)-1)/parts]
+			for i, level := range frame.Pix {
+				scratch[i] = float32(level)
+			}
+			g.AddGradients(flowParts*Directions, scratch)
+		}
+		g.Merge(2)
+		grids = append(grids, g)
+	}
+	return grids
 }
 
 // Blocks collects one video's descriptors, in memory that does not grow with its length.
@@ -68,14 +112,16 @@ type block struct {
 }
 
 // Add takes the next sample's [Dense.Cells].
-func (b *Blocks) Add(cells *Grid) {
-	if b.recent = append(b.recent[max(len(b.recent)+1-b.Samples, 0):], cells); len(b.recent) < b.Samples {
+func (b *Blocks) Add(grids ...*Grid) {
+	if b.recent = append(b.recent[max(len(b.recent)+len(grids)-b.Samples, 0):], grids...); len(b.recent) < b.Samples {
 		return
 	}
+	cells := b.recent[0]
+	b.least = max(b.least, b.Least*float32(b.Samples*blockCells*b.Cell*b.Cell))
 	energies := make([]float32, cells.Columns*cells.Rows)
 	for _, g := range b.recent {
 		for i := range energies {
-			for _, value := range g.Values[i*g.Bins:][Directions:g.Bins] {
+			for _, value := range g.Values[i*g.Bins:][Directions : flowParts*Directions] {
 				energies[i] += value
 			}
 		}
@@ -90,10 +136,10 @@ func (b *Blocks) Add(cells *Grid) {
 			if found.energy <= b.least {
 				continue
 			}
-			found.values = make([]float32, denseParts*length)
+			found.values = make([]float32, b.parts()*length)
 			for i := range b.Samples * blockCells {
 				cell := b.recent[i/blockCells].Values[(at+corners[i%blockCells])*cells.Bins:]
-				for part := range denseParts {
+				for part := range b.parts() {
 					*(*[Directions]float32)(found.values[part*length+i*Directions:]) = [Directions]float32(cell[part*Directions:])
 				}
 			}

@@ -122,13 +122,13 @@ func patch(d Dense, samples, left int, speed, camera float32) [][]float32 {
 	}
 	blocks := Blocks{Dense: d}
 	for range samples {
-		blocks.Add(d.Cells(flow.DefaultStacking(), []flow.Pair{flow.NewPair(field, 1)}, make([]float32, 3*128*96)))
+		blocks.Add(d.Cells(flow.DefaultStacking(), []flow.Pair{flow.NewPair(field, 1)}, nil, make([]float32, 3*128*96))...)
 	}
 	return blocks.Descriptors()
 }
 
 func TestBlocksFollowTheMotionAndNotItsPlaceOrTheCamera(t *testing.T) {
-	d := DefaultDense()
+	d := ClassicDense()
 	want := patch(d, 3, 40, 2, 0)
 	near(t, "moved, with a pan", slices.Concat(patch(d, 3, 64, 2, 3)...), slices.Concat(want...), 1e-4)
 	near(t, "one sample", slices.Concat(patch(d, 1, 40, 2, 0)...), slices.Concat(want...), 0)

@@ -22,6 +22,11 @@ import (
 type Choices struct {
 	// Preset names a set of choices, for the fields that are left at zero: see [Presets].
 	Preset string
+	// Classic starts from release 0.3.0's recipe, with 25 larger, whole frames, unless the preset is [Action].
+	// So does a centre crop or an imported network, since published networks were trained on those.
+	Classic bool
+	// WholeFrame does not follow the action, for classes that depend on where something happens.
+	WholeFrame bool
 	// Frames and Flow name each stream's network, as NAME or NAME:LAYER,LAYER..., or are [NoStream].
 	// Each layer is a stream of its own.
 	Frames, Flow string
@@ -52,7 +57,6 @@ const NoStream = "none"
 const (
 	DefaultFrames  = "resnet50:pool5"
 	DefaultFlow    = "resnet18:pool5"
-	DefaultSamples = 25
 	DefaultPooling = pooling.SVMP + "+" + pooling.Max // for videos
 )
 
@@ -68,7 +72,7 @@ func DefaultGraph() classify.Graph {
 	return g
 }
 
-// Default returns two 8-bit streams on 25 whole frames, pooled by SVMP and by their maximum, and motion histograms.
+// Default returns two 8-bit streams on 12 samples of the box that holds the action, pooled by SVMP and by their maximum, and motion histograms.
 func Default() Recipe {
 	recipe, err := Choices{}.Recipe(context.Background(), models.Store{})
 	if err != nil {
@@ -83,9 +87,13 @@ func (c Choices) Recipe(ctx context.Context, store models.Store) (Recipe, error)
 	if err != nil {
 		return Recipe{}, err
 	}
+	published := c.CentreCrop || isImported(c.Frames) || isImported(c.Flow)
+	if c.Classic = c.Classic || published; published && c.Preset == Action {
+		return Recipe{}, errors.New("the preset action takes no centre crop and no imported network, which read whole frames")
+	}
 	c.Pooling = cmp.Or(c.Pooling, DefaultPooling)
-	r := c.learning(cmp.Or(c.Samples, DefaultSamples))
-	r.NearKeyFrames = !c.ExactSamples
+	r := c.learning(cmp.Or(c.Samples, c.base().samples))
+	r.NearKeyFrames, r.Follow = !c.ExactSamples, c.base().follow && !c.WholeFrame
 	if k := &r.Classifier; !c.NoGraph && k.Scheme == classify.OneVersusRest && k.Graph == (classify.Graph{}) {
 		k.Graph = DefaultGraph()
 	}
@@ -124,6 +132,11 @@ func (c Choices) Recipe(ctx context.Context, store models.Store) (Recipe, error)
 	return r, r.Validate()
 }
 
+func isImported(choice string) bool {
+	name, _, _ := strings.Cut(choice, ":")
+	return name != "" && name != NoStream && !slices.ContainsFunc(models.Catalogue(), func(n models.Listing) bool { return n.Name == name })
+}
+
 // learning returns a recipe with no streams yet.
 func (c Choices) learning(samples int) Recipe {
 	usual := pooling.Default()
@@ -145,19 +158,13 @@ func (c Choices) completeFrames(_ *Recipe, s *Stream) error {
 	case n.Width > 0:
 		s.Size = video.Size{Width: n.Width, Height: n.Height}
 	default:
-		s.Size.Area = UsualSide * UsualSide
+		s.Size = c.base().flow.Size
 	}
 	return nil
 }
 
-// UsualFlow returns the flow of the default recipe.
-func UsualFlow() Flow {
-	return Flow{video.Size{Area: UsualSide * UsualSide}, flow.Fast(), 5, 1.0 / 25, flow.DefaultStacking()}
-}
-
 func (c Choices) completeFlow(r *Recipe, s *Stream) (err error) {
-	r.Flow = UsualFlow()
-	s.Input, s.Gain = FlowSummary, 1.5
+	r.Flow, s.Input, s.Gain = c.base().flow, FlowSummary, c.base().gain
 	preset := "fast"
 	if n := s.Network; n.Imported {
 		if n.Channels%2 != 0 {
@@ -177,9 +184,9 @@ func (c Choices) completeFlow(r *Recipe, s *Stream) (err error) {
 
 const trajectoryWords = "trajectory-words"
 
-// motionStreams are the names that [Choices.Motion] takes. Each has a shipped vocabulary of its name.
+// motionStreams are the names that [Choices.Motion] takes. Each has a shipped vocabulary of its name, or of its base's.
 var motionStreams = map[string]Stream{
-	"histograms":    {Input: Histograms, Dense: motion.DefaultDense(), Vocabulary: &motion.Vocabulary{Encoding: motion.Fisher}},
+	"histograms":    {Input: Histograms, Vocabulary: &motion.Vocabulary{Encoding: motion.Fisher}},
 	"trajectories":  {Input: Trajectories, Size: video.Size{ShortSide: 240}, Solver: flow.Fast(), Vocabulary: &motion.Vocabulary{Encoding: motion.Fisher}},
 	trajectoryWords: {Input: Trajectories, Size: video.Size{ShortSide: 240}, Solver: flow.Fast(), Vocabulary: &motion.Vocabulary{Encoding: motion.BagOfWords}},
 }
@@ -194,12 +201,14 @@ func (c Choices) addMotion(r *Recipe) (err error) {
 		if !known {
 			return fmt.Errorf("no motion stream %q: choose among %s, or %s alone", name, strings.Join(slices.Sorted(maps.Keys(motionStreams)), ", "), NoStream)
 		}
+		if s.Input == Histograms {
+			s.Dense, name = c.base().dense, c.base().vocabulary
+		}
 		if s.Vocabulary = new(*s.Vocabulary); s.ReadsFlow() && r.Flow == (Flow{}) {
 			err = c.completeFlow(r, &Stream{})
 		}
 		if err == nil && !c.LearnVocabulary {
-			data, readErr := models.Vocabularies.ReadFile("vocabularies/" + name + ".cbor")
-			err = cmp.Or(readErr, cborcodec.Decode(data, s.Vocabulary))
+			s.Vocabulary, err = shippedVocabulary(name + ".cbor")
 		}
 		if err != nil {
 			return err
@@ -207,4 +216,10 @@ func (c Choices) addMotion(r *Recipe) (err error) {
 		r.Streams = append(r.Streams, s)
 	}
 	return nil
+}
+
+func shippedVocabulary(file string) (*motion.Vocabulary, error) {
+	data, err := models.Vocabularies.ReadFile("vocabularies/" + file)
+	v := new(motion.Vocabulary)
+	return v, cmp.Or(err, cborcodec.Decode(data, v))
 }

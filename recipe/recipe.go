@@ -39,6 +39,8 @@ type Flow struct {
 	Pairs    int
 	Interval float64 // flow is scaled to this many seconds between frames
 	Stacking flow.Stacking
+	// Steady keeps flow only round what changed by more than noise, and leaves out pairs that only repeat a picture.
+	Steady bool `json:",omitzero"`
 }
 
 // Features are what a recipe's streams make of one video.
@@ -106,7 +108,12 @@ func (r Recipe) Sampling() video.Plan {
 }
 
 // Stacks returns the recipe's flow or, where it has none, the one that finds its box and its cuts, and is previewed.
-func (r Recipe) Stacks() Flow { return cmp.Or(r.Flow, UsualFlow()) }
+func (r Recipe) Stacks() Flow {
+	if r.Follow {
+		return cmp.Or(r.Flow, action().flow)
+	}
+	return cmp.Or(r.Flow, classic().flow)
+}
 
 // InFloat returns the recipe with no network in 8 bits, as a GPU runs it.
 func (r Recipe) InFloat() Recipe {

@@ -40,8 +40,22 @@ func splits(examples []example) (classes []string, all []split) {
 }
 
 func fit(negatives learn.NegativeBag, examples []example) *actionrec.Model {
-	model, _, err := trainingSet(actionrec.DefaultRecipe(), negatives, examples).Fit(ctx)
+	model, _, err := trainingSet(usual(), negatives, examples).Fit(ctx)
 	return must(model, err)
+}
+
+// A fold is a model, and the clips that it did not see.
+type fold struct {
+	model *actionrec.Model
+	test  []example
+}
+
+func fitFolds(negatives learn.NegativeBag, examples []example) (folds []fold) {
+	_, all := splits(examples)
+	for _, s := range all {
+		folds = append(folds, fold{fit(negatives, s.training), s.test})
+	}
+	return folds
 }
 
 type tally struct{ yes, all int }
@@ -88,7 +102,7 @@ func fewClips(negatives learn.NegativeBag, sets [][]example) {
 
 // rejections gives each fold half of the unrelated videos for its negative bag, and tests it on the other half.
 func rejections(videos []string, ucf, kth []example) {
-	recipe := actionrec.DefaultRecipe()
+	recipe := usual()
 	var bags [2]learn.NegativeBag
 	var unseenVideos [2][]example
 	for half := range bags {

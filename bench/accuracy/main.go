@@ -1,6 +1,6 @@
 // Command accuracy measures the tables of docs/accuracy.md.
 //
-// Usage: accuracy [-only PATTERN] DATA, where DATA holds ucf20, kth2, other and formats.
+// Usage: accuracy [-classic] [-only PATTERN] DATA, where DATA holds ucf20, kth2, fights, everyday, other and formats.
 package main
 
 import (
@@ -10,6 +10,7 @@ import (
 	"log"
 	"path/filepath"
 	"regexp"
+	"sync"
 
 	"actionrec"
 	"actionrec/internal/dataset"
@@ -34,7 +35,12 @@ type example struct {
 	*actionrec.Features
 }
 
+var classic = flag.Bool("classic", false, "start every recipe from the preset classic")
+
+func usual() actionrec.Recipe { return recipeOf(actionrec.Choices{}) }
+
 func recipeOf(choices actionrec.Choices) actionrec.Recipe {
+	choices.Classic = *classic
 	return must(choices.Recipe(ctx, models.Store{}))
 }
 
@@ -70,6 +76,7 @@ const none = actionrec.NoStream
 
 var rows = []row{
 	{"Default: frames, flow and histograms", actionrec.Choices{}},
+	{"Default, `--whole-frame`", actionrec.Choices{WholeFrame: true}},
 	{"Frames", actionrec.Choices{Flow: none}},
 	{"Flow", actionrec.Choices{Frames: none, Motion: none}},
 	{"Histograms", actionrec.Choices{Frames: none, Flow: none, Motion: "histograms"}},
@@ -93,19 +100,20 @@ var rows = []row{
 }
 
 func main() {
-	only := flag.String("only", "", "measure only the rows, and the tables few, unknown, shortcuts, keyframes, float and labels, whose names match this pattern")
+	only := flag.String("only", "", "measure only the rows, and the tables few, unknown, cameras, shortcuts, keyframes, float and labels, whose names match this pattern")
+	most := flag.Int("copies", 1000, "film at most this many clips of a set again with each other camera")
 	flag.Parse()
 	wanted := regexp.MustCompile(*only).MatchString
 	in := func(name string) string { return filepath.Join(flag.Arg(0), name) }
 	unrelated := must(dataset.Read([]string{in("other"), in("formats")}, dataset.Options{})).Paths()
-	extractSets := func(recipe actionrec.Recipe) (sets [][]example) {
-		for _, name := range []string{"ucf20", "kth2"} {
+	extractSets := func(recipe actionrec.Recipe, names ...string) (sets [][]example) {
+		for _, name := range names {
 			sets = append(sets, extract(recipe, must(dataset.Read([]string{in(name)}, dataset.Options{})).Clips))
 		}
 		return sets
 	}
 
-	fmt.Println("| Recipe | ucf20 | kth2 |\n| --- | --- | --- |")
+	fmt.Println("| Recipe | ucf20 | kth2 | fights | everyday |\n| --- | --- | --- | --- | --- |")
 	for _, row := range rows {
 		if !wanted(row.name) {
 			continue
@@ -116,23 +124,30 @@ func main() {
 			negatives = negativeBag(recipe, nil) // as users get it
 		}
 		fmt.Print("| ", row.name)
-		for _, examples := range extractSets(recipe) {
+		for _, examples := range extractSets(recipe, "ucf20", "kth2", "fights", "everyday") {
 			fmt.Printf(" | %.1f", 100*must(trainingSet(recipe, negatives, examples).CrossValidate(ctx, nil)).Predictions.Accuracy())
 		}
 		fmt.Println(" |")
 	}
-	sets := extractSets(actionrec.DefaultRecipe())
+	sets := extractSets(usual(), "ucf20", "kth2")
+	folds := sync.OnceValue(func() [][]fold {
+		negatives := negativeBag(usual(), unrelated)
+		return [][]fold{fitFolds(negatives, sets[0]), fitFolds(negatives, sets[1])}
+	})
 	if wanted("few") {
-		fewClips(negativeBag(actionrec.DefaultRecipe(), unrelated), sets)
+		fewClips(negativeBag(usual(), unrelated), sets)
 	}
 	if wanted("unknown") {
 		rejections(unrelated, sets[0], sets[1])
 	}
 	if wanted("shortcuts") {
-		shortcuts(negativeBag(actionrec.DefaultRecipe(), unrelated), sets[0])
+		shortcuts(folds()[0])
+	}
+	if wanted("cameras") {
+		otherCameras(folds(), *most, must(dataset.Read([]string{in("fights")}, dataset.Options{})).Paths())
 	}
 	if wanted("keyframes") {
-		keyFrames(negativeBag(actionrec.DefaultRecipe(), unrelated), sets[0])
+		keyFrames(negativeBag(usual(), unrelated), sets[0])
 	}
 	ucf := must(dataset.Read([]string{in("ucf20")}, dataset.Options{})).Clips
 	if wanted("float") {

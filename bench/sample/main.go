@@ -1,4 +1,4 @@
-// Command sample takes the default recipe's samples of a video, for bench/sampling.py.
+// Command sample takes the classic recipe's samples of a video, for bench/sampling.py.
 //
 // Usage: sample [-keys] VIDEO. It prints JSON: the seconds that it took, and each sample's times and colour frame.
 package main
@@ -14,6 +14,7 @@ import (
 
 	"actionrec"
 	"actionrec/decode"
+	"actionrec/models"
 	"actionrec/video"
 )
 
@@ -26,9 +27,13 @@ func main() {
 		Stacks  [][]float64
 		Frames  []*video.RGB
 	}
-	r, start := actionrec.DefaultRecipe(), time.Now()
+	r, err := actionrec.Choices{Classic: true}.Recipe(context.Background(), models.Store{})
+	if err != nil {
+		log.Fatal(err)
+	}
+	start := time.Now()
 	plan := video.Plan{Samples: r.Samples, NearKeyFrames: *keys, Colour: []video.Size{r.Streams[0].Size}, Pairs: r.Flow.Pairs, Interval: r.Flow.Interval, Grey: r.Flow.Size}
-	err := decode.InProcess(context.Background(), video.Source{Path: flag.Arg(0)}, []video.Plan{plan}, video.Threads{Most: runtime.GOMAXPROCS(0)}, func(s video.Sample) error {
+	err = decode.InProcess(context.Background(), video.Source{Path: flag.Arg(0)}, []video.Plan{plan}, video.Threads{Most: runtime.GOMAXPROCS(0)}, func(s video.Sample) error {
 		var times []float64
 		for _, frame := range s.Stack {
 			times = append(times, frame.Time)

@@ -9,6 +9,7 @@ import (
 	"actionrec"
 	"actionrec/internal/cluster"
 	"actionrec/pooling"
+	"actionrec/recipe"
 )
 
 type extractOptions struct {
@@ -21,14 +22,17 @@ type extractOptions struct {
 
 func extractCommand() *cli.Command {
 	var o extractOptions
+	model := modelFlag(&o.model, "take the recipe, centring and negative bag from `FILE`")
+	model.DefaultText = "those of the preset"
 	return &cli.Command{
 		Name:      "extract",
 		Usage:     "write each video's features, timestamps and descriptors as .npy files",
 		ArgsUsage: "INPUT... --out DIR",
 		Description: inputsHelp + `
-The recipe is the model's, unless a recipe flag other than --samples is given. Run the same command again to resume.`,
+The recipe is classic, on whole frames; --preset action gives that of train and classify. With --model it is
+the model's, unless a recipe flag other than --samples is given. Run the same command again to resume.`,
 		Flags: slices.Concat([]cli.Flag{
-			modelFlag(&o.model, "take the recipe, centring and negative bag from `FILE`"),
+			model,
 			&cli.Float64Flag{Name: "per-second", Usage: "take `N` samples a second, in place of --samples", DefaultText: "off", Destination: &o.job.Rate},
 			&cli.BoolFlag{Name: "every-frame", Usage: "take every frame, in place of --samples", Destination: &o.job.EveryFrame},
 			&cli.BoolFlag{Name: "key-frames", Usage: "move each sample of a long video to the nearest key frame, which is quicker", Destination: &o.job.NearKeyFrames},
@@ -82,9 +86,15 @@ func (o *extractOptions) submit(ctx context.Context) bulkWriter {
 }
 
 func (o *extractOptions) plan(c *cli.Context) (err error) {
-	if o.job.Model, err = loadModel(o.model); err != nil {
+	if o.model == "" && o.choices.Preset != recipe.Action {
+		o.job.Model, err = actionrec.Classic()
+	} else {
+		o.job.Model, err = loadModel(o.model)
+	}
+	if err != nil {
 		return err
 	}
+	o.choices.Classic = o.job.Model.Recipe().IsClassic()
 	if o.job.Recipe = o.job.Model.Recipe(); countSet(c, networkFlags...) > 0 || c.IsSet("preset") {
 		o.job.Recipe, err = o.choices.Recipe(c.Context, o.Store)
 	} else if c.IsSet("samples") {

@@ -22,7 +22,7 @@ func pipelineFlags(options *actionrec.Options) []cli.Flag {
 	)
 }
 
-func modelFlag(path *string, help string) cli.Flag {
+func modelFlag(path *string, help string) *cli.StringFlag {
 	return &cli.StringFlag{
 		Name: "model", Aliases: []string{"m"}, Usage: help, DefaultText: "the bundled model", Destination: path,
 		Action: func(c *cli.Context, path string) error {

@@ -1,12 +1,14 @@
 package main
 
 import (
+	"fmt"
 	"slices"
 
 	"github.com/urfave/cli/v2"
 
 	"actionrec"
 	"actionrec/classify"
+	"actionrec/internal/bulk"
 	"actionrec/internal/dataset"
 	"actionrec/internal/env"
 	"actionrec/video"
@@ -79,7 +81,7 @@ func (o *learningOptions) recipe(c *cli.Context, clips []actionrec.Clip) (recipe
 	if bags {
 		recipe, err = choices.BagRecipe(clips)
 	} else {
-		recipe, err = choices.Recipe(c.Context, o.Store)
+		recipe, err = o.videoRecipe(c, choices)
 	}
 	if err != nil {
 		return recipe, err
@@ -92,6 +94,24 @@ func (o *learningOptions) recipe(c *cli.Context, clips []actionrec.Clip) (recipe
 		recipe.Classifier.Graph.Mu = o.choices.Classifier.Graph.Mu
 	}
 	return recipe, refuseIdleFlags(c, recipe)
+}
+
+// videoRecipe starts from the recipe of --features, where extract filled that folder.
+func (o *learningOptions) videoRecipe(c *cli.Context, choices actionrec.Choices) (r actionrec.Recipe, err error) {
+	if c.IsSet("features") {
+		r, err = bulk.ExtractedWith(o.Features)
+	}
+	if err != nil {
+		return r, err
+	}
+	if r.Samples > 0 && countSet(c, networkFlags...)+countSet(c, "preset", "samples", "learn-vocabulary") == 0 {
+		if r, err = choices.RecipeFor(c.Context, r); err != nil {
+			return r, fmt.Errorf("%s: %w", o.Features, err)
+		}
+		return r, nil
+	}
+	choices.Classic = r.Streams != nil && r.IsClassic()
+	return choices.Recipe(c.Context, o.Store)
 }
 
 // outcome is the command's error once its results are out.

@@ -14,7 +14,7 @@ import (
 )
 
 // networkFlags are the recipe flags that change a stream's features.
-var networkFlags = []string{"frames", "flow", "motion", "float", "centre-crop", "flow-preset", "paper-stack"}
+var networkFlags = []string{"frames", "flow", "motion", "float", "centre-crop", "flow-preset", "paper-stack", "whole-frame"}
 
 // recipeFlags leave a choice at zero unless it is given, so that a preset can fill it.
 func recipeFlags(c *actionrec.Choices) []cli.Flag {
@@ -24,7 +24,8 @@ func recipeFlags(c *actionrec.Choices) []cli.Flag {
 		&cli.StringFlag{Category: category, Name: "frames", DefaultText: recipe.DefaultFrames, Usage: "`NETWORK[:LAYER,...]` for frames, or none", Destination: &c.Frames},
 		&cli.StringFlag{Category: category, Name: "flow", DefaultText: recipe.DefaultFlow, Usage: "`NETWORK[:LAYER,...]` for flow, or none", Destination: &c.Flow},
 		&cli.StringFlag{Category: category, Name: "motion", DefaultText: "histograms, and none with --flow none", Usage: "`STREAM,...`: histograms, trajectories, trajectory-words, or none", Destination: &c.Motion},
-		&cli.IntFlag{Category: category, Name: "samples", DefaultText: fmt.Sprint(recipe.DefaultSamples), Usage: "take `N` samples of each video", Destination: &c.Samples, Action: atLeastOne("samples")},
+		&cli.IntFlag{Category: category, Name: "samples", DefaultText: fmt.Sprintf("%d, and %d for classic", recipe.DefaultSamples, recipe.ClassicSamples), Usage: "take `N` samples of each video", Destination: &c.Samples, Action: atLeastOne("samples")},
+		&cli.BoolFlag{Category: category, Name: "whole-frame", Usage: "do not follow the action, for classes that depend on where it happens", Destination: &c.WholeFrame},
 		&cli.BoolFlag{Category: category, Name: "float", Usage: "run the networks in float, not 8 bits", Destination: &c.Float},
 		&cli.BoolFlag{Category: category, Name: "centre-crop", Aliases: []string{"center-crop"}, Usage: "show the networks the centre 224 px of a shorter side of 256", Destination: &c.CentreCrop},
 		&cli.StringFlag{Category: category, Name: "flow-preset", Usage: "TV-L1 `PRESET`: fast or opencv", DefaultText: "fast, and opencv for an imported network", Destination: &c.FlowPreset},

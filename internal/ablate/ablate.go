@@ -138,7 +138,7 @@ func (r *run) recipe(network, motion string) actionrec.Recipe {
 		return actionrec.Recipe{}
 	}
 	network += ":" + strings.Join(n.Layers, ",")
-	recipe, err := actionrec.Choices{Frames: network, Flow: network, Motion: motion, NoGraph: true}.Recipe(r.ctx, r.Store)
+	recipe, err := actionrec.Choices{Classic: true, Frames: network, Flow: network, Motion: motion, NoGraph: true}.Recipe(r.ctx, r.Store)
 	r.failed(err)
 	recipe.Pooling, recipe.Classifier.EqualWeights = pooling.Paper(), true
 	recipe.Pooling.Positives = recipe.Samples

@@ -46,7 +46,7 @@ func (r *run) readPadding() (p padding) {
 		r.failed(fmt.Errorf("the padding must be no negative and no labelled clip, under any name: %w", err))
 	}
 	var err error
-	p.recipe, err = actionrec.Choices{Motion: actionrec.NoStream, Classifier: actionrec.ClassifierRecipe{EqualWeights: true}}.Recipe(r.ctx, r.Store)
+	p.recipe, err = actionrec.Choices{Classic: true, Motion: actionrec.NoStream, Classifier: actionrec.ClassifierRecipe{EqualWeights: true}}.Recipe(r.ctx, r.Store)
 	r.failed(err)
 	r.withExtractor(p.recipe, func(e *actionrec.Extractor) error {
 		for features, err := range e.ExtractAll(r.ctx, actionrec.Clips(videos[1]...)) {

@@ -86,3 +86,10 @@ func (w *bagWriter) finish() error {
 	}
 	return npy.Save(filepath.Join(w.dir, descriptorFile(w.Stream)), descriptor, len(descriptor))
 }
+
+// ExtractedWith returns what a folder keeps of the recipe of its features. It has no streams where [ExtractTo] has not filled the folder.
+func ExtractedWith(dir string) (recipe.Recipe, error) {
+	var found featureSettings
+	_, err := store.Existing(dir, featuresKind, &found)
+	return found.Recipe, err
+}

@@ -80,25 +80,35 @@ func (e *Engine) Network(spec NetworkSpec) *Network {
 func (n *Network) Load(ctx context.Context) error {
 	n.loading.Lock()
 	defer n.loading.Unlock()
+	if err := n.open(ctx); !errors.Is(err, models.ErrNotDownloaded) {
+		return err
+	}
+	if err := n.engine.Store.Download(ctx, n.Network, n.Layers...); err != nil {
+		return err
+	}
+	return n.open(ctx)
+}
+
+// Warm is [Network.Load] for a network that may turn out not to be needed. It downloads nothing, and leaves any failure for Load to report.
+func (n *Network) Warm(ctx context.Context) {
+	if n.loading.TryLock() {
+		defer n.loading.Unlock()
+		_ = n.open(ctx)
+	}
+}
+
+func (n *Network) open(ctx context.Context) error {
 	if n.net != nil {
 		return nil
 	}
-	store := n.engine.Store
-	load := func(*Buffers) error {
-		path, err := store.ONNXFile(ctx, n.Network, n.Layers, n.Ranges)
+	return n.engine.Compute(ctx, func(*Buffers) error {
+		path, err := n.engine.Store.ONNXFile(ctx, n.Network, n.Layers, n.Ranges)
 		if err != nil {
 			return err
 		}
 		n.net, err = n.Open(path)
 		return n.named(err)
-	}
-	if err := n.engine.Compute(ctx, load); !errors.Is(err, models.ErrNotDownloaded) {
-		return err
-	}
-	if err := store.Download(ctx, n.Network, n.Layers...); err != nil {
-		return err
-	}
-	return n.engine.Compute(ctx, load)
+	})
 }
 
 func (n *Network) named(err error) error {

@@ -2,6 +2,8 @@ package stream
 
 import (
 	"cmp"
+	"errors"
+	"image"
 
 	"actionrec/flow"
 	"actionrec/internal/engine"
@@ -14,7 +16,10 @@ import (
 type histograms struct{ encoding }
 
 func init() {
-	constructors[recipe.Histograms] = func(_ *Extractor, s recipe.Stream, _ []string) (stream, error) {
+	constructors[recipe.Histograms] = func(of *Extractor, s recipe.Stream, _ []string) (stream, error) {
+		if of.Recipe.Follow && !s.Dense.OneStack {
+			return nil, errors.New("the blocks of motion histograms cannot span samples whose boxes may differ")
+		}
 		if err := s.Dense.Validate(); err != nil || !s.ReadsFlow() || !s.ReadsSamples() {
 			return nil, cmp.Or(err, errSettings(s))
 		}
@@ -26,10 +31,14 @@ func init() {
 func (h histograms) observe(s *Series) (*plan, observer) {
 	stackOf := s.needFlow()
 	return s.plan, func(sample video.Sample) future[any] {
+		var frames []*image.Gray
+		for _, frame := range sample.Stack {
+			frames = append(frames, frame.Gray)
+		}
 		return then(stackOf(sample), func(pairs []flow.Pair) (cells any, err error) {
 			err = s.Compute(s.ctx, func(buffers *engine.Buffers) error {
 				buffers.Images[0].Reshape(3, pairs[0].Height, pairs[0].Width)
-				cells = h.Dense.Cells(s.Recipe.Flow.Stacking, pairs, buffers.Images[0].Values)
+				cells = h.Dense.Cells(s.Recipe.Flow.Stacking, pairs, frames, buffers.Images[0].Values)
 				return nil
 			})
 			return cells, err
@@ -40,10 +49,9 @@ func (h histograms) observe(s *Series) (*plan, observer) {
 func (h histograms) accumulate(p *Pass, samples int, put Sink) accumulator {
 	// A few samples keep the share of their blocks that a whole clip's do, or the background would make up the number.
 	blocks, encoder := motion.Blocks{Dense: h.Dense}, h.encode(p, put)
-	layers := func(samples int) int { return max(min(samples, p.Recipe.Samples)-h.Dense.Samples+1, 1) }
-	blocks.Keep = max(blocks.Keep*layers(samples)/layers(p.Recipe.Samples), 1)
+	blocks.Keep = max(blocks.Keep*h.Dense.Layers(min(samples, p.Recipe.Samples))/h.Dense.Layers(p.Recipe.Samples), 1)
 	return accumulator{
-		add: func(cells any) error { return p.Do(p.ctx, func() { blocks.Add(cells.(*motion.Grid)) }) },
+		add: func(cells any) error { return p.Do(p.ctx, func() { blocks.Add(cells.([]*motion.Grid)...) }) },
 		finish: func() error {
 			var descriptors [][]float32
 			err := p.Do(p.ctx, func() { descriptors = blocks.Descriptors() })

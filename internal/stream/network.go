@@ -54,6 +54,8 @@ func errSettings(s recipe.Stream) error {
 // Load readies the network.
 func (n *network) Load(ctx context.Context) error { return n.net.Load(ctx) }
 
+func (n *network) warm(ctx context.Context) { n.net.Warm(ctx) }
+
 // inputs returns what gives each sample's input, once the network has loaded. It loads while the first video decodes.
 func (n *network) inputs(s *Series) func(video.Sample) future[networkInput] {
 	loaded := once(s.Pass, n, func() func() error { return sync.OnceValue(func() error { return n.Load(s.ctx) }) })

@@ -89,6 +89,14 @@ func (p *Pass) run(read func([]video.Plan) error) error {
 		return errors.New("the model was trained on .npy features, and cannot read video")
 	}
 	defer p.background.Wait()
+	// The networks load while the video opens, since a whole clip's samples come only once its box is known.
+	p.background.Go(func() {
+		for _, s := range p.streams {
+			if n, is := s.stream.(interface{ warm(context.Context) }); is {
+				n.warm(p.ctx)
+			}
+		}
+	})
 	var plans []video.Plan
 	for _, asked := range p.plans {
 		plans = append(plans, asked.Plan)

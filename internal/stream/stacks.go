@@ -2,6 +2,7 @@ package stream
 
 import (
 	"maps"
+	"slices"
 	"sync"
 
 	"actionrec/flow"
@@ -37,6 +38,7 @@ type pendingPair struct {
 	from, to *video.Frame
 	solve    func() error // with the others that its stack was the first to claim
 	pair     flow.Pair
+	change   flow.Change // where the flow is steadied
 }
 
 // claim is called for samples in order of time, or nearly so where they are of several series.
@@ -58,15 +60,27 @@ func (s *stacker) claim(sample video.Sample) future[[]flow.Pair] {
 	}
 	return func() ([]flow.Pair, error) {
 		// Its own pairs come first, since other samples are at work on the rest.
-		stack, err := make([]flow.Pair, s.Pairs), solveOwn()
-		for i := 0; err == nil && i < len(stack); i++ {
-			p := all[i*len(all)/len(stack)] // a clip too short for a stack repeats its pairs evenly
-			if err = p.solve(); err == nil {
-				stack[i] = p.pair
-			}
+		err := solveOwn()
+		for i := 0; err == nil && i < len(all); i++ {
+			err = all[i].solve()
 		}
-		return stack, err
+		if err != nil {
+			return nil, err
+		}
+		stack, moving := make([]flow.Pair, s.Pairs), withoutRepeats(all)
+		for i := range stack {
+			// Too few pairs are repeated evenly, and share out the stack's time.
+			stack[i] = moving[i*len(moving)/len(stack)].pair.Scaled(float32(len(moving)) / float32(len(all)))
+		}
+		return stack, nil
 	}
+}
+
+// withoutRepeats leaves out the pairs that show one picture twice, as a recorder's do when its camera is slower than it.
+func withoutRepeats(pairs []*pendingPair) []*pendingPair {
+	const leastShare = 10 // of the most that changes, since compression alters a repeated picture a little
+	most := slices.MaxFunc(pairs, func(a, b *pendingPair) int { return a.change.Blocks - b.change.Blocks }).change.Blocks
+	return slices.DeleteFunc(slices.Clone(pairs), func(p *pendingPair) bool { return p.change.Blocks*leastShare < most })
 }
 
 func (s *stacker) solve(pairs []*pendingPair) error {
@@ -74,15 +88,24 @@ func (s *stacker) solve(pairs []*pendingPair) error {
 		return nil
 	}
 	return s.WithFlow(s.ctx, s.Solver, func(solve engine.Solve) error {
-		jobs := make([]flow.Job, len(pairs))
+		var jobs, wanted []flow.Job
 		for i, p := range pairs {
-			jobs[i] = flow.NewJob(p.from.Gray, p.to.Gray)
+			if jobs = append(jobs, flow.NewJob(p.from.Gray, p.to.Gray)); s.Steady {
+				p.change = flow.NewChange(p.from.Gray, p.to.Gray)
+			}
+			if !s.Steady || p.change.Blocks > 0 {
+				wanted = append(wanted, jobs[i])
+			}
 		}
-		if err := solve(jobs...); err != nil {
-			return err
+		if len(wanted) > 0 {
+			if err := solve(wanted...); err != nil {
+				return err
+			}
 		}
 		for i, p := range pairs {
-			p.pair = flow.NewPair(jobs[i].Field, float32(s.Interval/(p.to.Time-p.from.Time)))
+			if p.pair = flow.NewPair(jobs[i].Field, float32(s.Interval/(p.to.Time-p.from.Time))); p.change.Blocks > 0 {
+				p.pair.Quieten(p.change)
+			}
 		}
 		return nil
 	})

@@ -47,8 +47,8 @@ func run(ctx context.Context, output string, videos []string) error {
 			continue
 		}
 		for _, choices := range []actionrec.Choices{
-			{Frames: network.Name, Flow: actionrec.NoStream, Samples: 2},
-			{Frames: actionrec.NoStream, Flow: network.Name, Samples: 2},
+			{Frames: network.Name, Flow: actionrec.NoStream, Samples: 2, Classic: true},
+			{Frames: actionrec.NoStream, Flow: network.Name, Samples: 2, Classic: true},
 		} {
 			group.Go(func() error {
 				r, err := choices.Recipe(ctx, models.Store{})

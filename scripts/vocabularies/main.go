@@ -1,10 +1,11 @@
-// Command vocabularies learns the shipped vocabulary of each motion stream.
+// Command vocabularies learns the shipped vocabulary that a file is named after.
 //
-// Usage: vocabularies DIR VIDEO...
+// Usage: vocabularies NAME.cbor VIDEO...
 package main
 
 import (
 	"context"
+	"fmt"
 	"log"
 	"os"
 	"path/filepath"
@@ -19,7 +20,13 @@ import (
 	"actionrec/models"
 )
 
-const streams = "histograms,trajectories,trajectory-words"
+// shipped gives the choices behind each file.
+var shipped = map[string]actionrec.Choices{
+	"action-histograms": {Motion: "histograms"},
+	"histograms":        {Motion: "histograms", Classic: true},
+	"trajectories":      {Motion: "trajectories"},
+	"trajectory-words":  {Motion: "trajectory-words"},
+}
 
 func main() {
 	if err := run(context.Background(), os.Args[1], os.Args[2:]); err != nil {
@@ -27,8 +34,12 @@ func main() {
 	}
 }
 
-func run(ctx context.Context, dir string, videos []string) error {
-	choices := actionrec.Choices{Frames: actionrec.NoStream, Flow: actionrec.NoStream, Motion: streams, LearnVocabulary: true}
+func run(ctx context.Context, path string, videos []string) error {
+	choices, known := shipped[strings.TrimSuffix(filepath.Base(path), ".cbor")]
+	if !known {
+		return fmt.Errorf("%s: no shipped vocabulary has that name", path)
+	}
+	choices.Frames, choices.Flow, choices.LearnVocabulary = actionrec.NoStream, actionrec.NoStream, true
 	recipe, err := choices.Recipe(ctx, models.Store{})
 	if err != nil {
 		return err
@@ -40,14 +51,9 @@ func run(ctx context.Context, dir string, videos []string) error {
 	if recipe, err = stream.LearnVocabularies(ctx, recipe, run, actionrec.Clips(videos...), func(_, _ int, err error) error { return err }); err != nil {
 		return err
 	}
-	for i, name := range strings.Split(streams, ",") {
-		data, err := cbor.Marshal(recipe.Streams[i].Vocabulary)
-		if err != nil {
-			return err
-		}
-		if err := atomicfile.WriteBytes(filepath.Join(dir, name+".cbor"), data); err != nil {
-			return err
-		}
+	data, err := cbor.Marshal(recipe.Streams[0].Vocabulary)
+	if err != nil {
+		return err
 	}
-	return nil
+	return atomicfile.WriteBytes(path, data)
 }
