@@ -68,7 +68,7 @@ func NewRecordingSet(ctx context.Context, r Recipe, recordings []Recording, opti
 }
 
 // footageVersion changes when a recipe's moments do.
-const footageVersion = "moments 1"
+const footageVersion = "moments 2"
 
 func (e *Extractor) footage(ctx context.Context, clip Clip, share int, progress func(float64)) (sequence.Footage, error) {
 	return bulk.Remember(e.cache, clip, footageVersion, func() (sequence.Footage, error) {

@@ -173,7 +173,7 @@ func (all followers) close() {
 // before returns what takes the decoded samples, and passes on those that are ready.
 func (all followers) before(use func(Sample) error, threads Threads) func(Sample) error {
 	return func(s Sample) error {
-		if all[s.Plan] == nil {
+		if all[s.Plan] == nil || s.Unchanged {
 			return use(s)
 		}
 		thread := thread{take: threads.Take}

@@ -17,6 +17,7 @@ type pending struct {
 	nextOfSnippet float64
 	hasCentre     bool
 	closed        bool // its stack takes no more frames
+	compared      bool // with the samples before it
 }
 
 // start is the time of the first frame that a sample needs, before it has any.
@@ -31,6 +32,7 @@ type sampler struct {
 	indexes  []int // of the samples to take, or nil for all
 	begun    int   // samples that have joined waiting
 	waiting  []pending
+	lull     lull
 
 	// The newest of each, which stand in for frames that the end of a file turns out to lack.
 	spareStack  []*Frame
@@ -76,7 +78,9 @@ func (s *sampler) completed() (sample Sample, ok bool) {
 		return Sample{}, false
 	}
 	sample, s.waiting[0] = s.waiting[0].Sample, pending{}
-	s.waiting, s.spareStack = s.waiting[1:], sample.Stack
+	if s.waiting = s.waiting[1:]; !sample.Unchanged {
+		s.spareStack = sample.Stack
+	}
 	sample.Plan, sample.End, sample.Interval = s.place, s.last()+s.interval, s.interval
 	return sample, true
 }
@@ -116,7 +120,7 @@ func (s *sampler) see() error {
 }
 
 func (s *sampler) offer(p *pending, reach, until float64) error {
-	if s.now < p.notBefore-1e-6 {
+	if s.now < p.notBefore-1e-6 || p.Unchanged {
 		return nil
 	}
 	paused := s.now+1e-6 < p.centre && p.centre < until && s.now > p.part.from-1
@@ -125,7 +129,7 @@ func (s *sampler) offer(p *pending, reach, until float64) error {
 	endsPart := !s.plan.EveryFrame && s.now > p.part.from-1 && (until > p.part.to+1 || (p.part.length() < 1e-6 && len(s.parts) > 1))
 	extendsSnippet := s.wantsSnippet(p) && p.nextOfSnippet <= reach
 	if paused || takesGrey || takesColour || extendsSnippet || endsPart {
-		if err := s.load(); err != nil {
+		if err := s.load(); err != nil || s.skips(p, paused) {
 			return err
 		}
 	}
@@ -178,6 +182,9 @@ func (s *sampler) finish() error {
 	stack := s.spareStack
 	for i := range s.waiting {
 		p := &s.waiting[i]
+		if p.Unchanged {
+			continue
+		}
 		if !p.hasCentre {
 			p.takeColour(s.spareColour)
 		}

@@ -11,10 +11,11 @@ import (
 )
 
 // RecordingsRecipe is [Choices.Recipe] for a model of annotated recordings. It has no motion stream, and pools by the mean unless told otherwise.
-// Its streams see whole frames, since a still state has no motion to follow, and a fixed camera's events differ by where they happen.
+// Unless the preset is [Action], its streams see whole frames: a still state has no motion to follow, and a fixed camera's events differ by where they happen.
 func (c Choices) RecordingsRecipe(ctx context.Context, store models.Store) (Recipe, error) {
 	c.Motion, c.Pooling = cmp.Or(c.Motion, NoStream), cmp.Or(c.Pooling, pooling.Mean)
 	c.Classifier, c.NoGraph = Classifier{}, true // it has a classifier of its own
+	c.WholeFrame = c.WholeFrame || c.Preset != Action
 	r, err := c.Recipe(ctx, store)
 	if err != nil {
 		return r, err

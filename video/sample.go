@@ -13,6 +13,8 @@ type Plan struct {
 	// NearKeyFrames, with Samples or Multiple, moves each sample to the nearest key frame, where it is quick to decode.
 	// It changes nothing where samples are closer together than key frames.
 	NearKeyFrames bool
+	// SkipUnchanged, with a Rate and no snippet, makes no frames for a file's samples while its picture stays the same.
+	SkipUnchanged bool
 
 	// Region keeps to one part of the picture, in place of the source's.
 	Region Box
@@ -48,6 +50,8 @@ type Sample struct {
 	Index  int     // counts that plan's samples
 	Time   float64 // of the colour frame, in seconds on a player's clock
 	Colour []*RGB
+	// Unchanged means that it has no frames, and is as the sample before it but for its Index and Time.
+	Unchanged bool
 	// Picture is the plan's region, or else the whole frame. Box is the part of it that was cut out, for a plan that follows the action.
 	Picture, Box Box
 	Overview     *RGB

@@ -46,18 +46,24 @@ func (p *Pass) Observe(sampling video.Plan, extras Extras) *Series {
 		observers[frames][i] = observe
 	}
 	// Cuts and the box show in stacks. Previews come last, so that asking for them changes no answer.
+	cuts := new(cutFinder)
 	var watchers []func(*Observation)
 	if extras.Cuts || sampling.Follow {
 		s.needFlow()
 	}
 	if watchers = append(watchers, s.watchThumbnails()); extras.Cuts {
-		watchers = append(watchers, new(cutFinder).watch)
+		watchers = append(watchers, cuts.watch)
 	}
 	if extras.Previews {
 		watchers = append(watchers, s.watchPreviews())
 	}
 	for frames, observers := range observers {
+		var latest *Observation
 		frames.listeners = append(frames.listeners, func(sample video.Sample) engine.Task {
+			if sample.Unchanged {
+				cuts.reached = sample.Time
+				return together(s.users, latest.again(sample))
+			}
 			o := &Observation{Sample: sample, BetweenSamples: frames != s.plan, parts: make([]future[any], len(observers))}
 			for i, observe := range observers {
 				if observe != nil {
@@ -67,10 +73,18 @@ func (p *Pass) Observe(sampling video.Plan, extras Extras) *Series {
 			for i := 0; !o.BetweenSamples && i < len(watchers); i++ {
 				watchers[i](o)
 			}
+			latest = o
 			return together(s.users, o)
 		})
 	}
 	return s
+}
+
+// again returns the observation for a later sample in which nothing has changed. The two share all their work.
+func (o *Observation) again(later video.Sample) *Observation {
+	same := &Observation{Sample: o.Sample, Preview: o.Preview, thumbnails: o.thumbnails, parts: o.parts}
+	same.Index, same.Time, same.Gap, same.Unchanged = later.Index, later.Time, later.Gap, true
+	return same
 }
 
 // Use has each observation passed to prepare, in order, and runs the task that it returns.

@@ -11,10 +11,15 @@ import (
 )
 
 // observeMoments has a pass give use each sample as a moment, in order. Training, timelines and live video all see these.
-func observeMoments(pass *stream.Pass, pictures bool, use func(*stream.Observation, sequence.Moment) error) {
-	series := pass.Observe(video.Plan{Rate: sequence.Rate}, stream.Extras{Previews: pictures})
+func observeMoments(pass *stream.Pass, plan video.Plan, pictures bool, use func(*stream.Observation, sequence.Moment) error) {
+	series := pass.Observe(plan, stream.Extras{Previews: pictures})
 	cuesOf := series.Cues()
 	series.Use(func(o *stream.Observation) engine.Task {
+		if o.Unchanged {
+			return func() (func() error, error) {
+				return func() error { return use(o, sequence.Moment{Time: o.Time}) }, nil
+			}
+		}
 		cues := cuesOf(o.Sample)
 		return func() (func() error, error) {
 			if err := compute(o).Run(); err != nil {
@@ -37,7 +42,7 @@ func observeMoments(pass *stream.Pass, pictures bool, use func(*stream.Observati
 // ReadFootage returns a clip's moments, on its share of the threads. It tells progress the part that is done, from 0 to 1.
 func ReadFootage(ctx context.Context, e *stream.Extractor, clip video.Clip, share int, progress func(part float64)) (sequence.Footage, error) {
 	pass, f := e.NewPass(ctx), sequence.Footage{Start: clip.Start}
-	observeMoments(pass, false, func(o *stream.Observation, m sequence.Moment) error {
+	observeMoments(pass, ofAFile, false, func(o *stream.Observation, m sequence.Moment) error {
 		f.End, f.Moments = round(o.End), append(f.Moments, m)
 		progress((o.Time - f.Start) / (f.End - f.Start))
 		return nil
@@ -77,7 +82,7 @@ func joinSequence(pass *stream.Pass, start float64, scorer Scorer, options Optio
 		}
 		return err
 	}
-	observeMoments(pass, options.Pictures, func(o *stream.Observation, m sequence.Moment) error {
+	observeMoments(pass, ofAFile, options.Pictures, func(o *stream.Observation, m sequence.Moment) error {
 		u, err := updateOf(o, learn.Result{})
 		if waiting, boxes, end = append(waiting, u), noteBox(boxes, o.Sample), o.End; err != nil {
 			return err
@@ -105,7 +110,7 @@ func watchSequence(pass *stream.Pass, feed video.Feed, scorer Scorer, options Op
 	// A dropped sample takes the next one's features, for as long as a window reaches back.
 	const mostRepeats = 8 * sequence.Rate
 	labeller, reached := scorer.Sequence.Start(0, sequence.Options{Live: true, NoBackground: options.NoReject}), -1.0
-	observeMoments(pass, options.Pictures, func(o *stream.Observation, m sequence.Moment) (err error) {
+	observeMoments(pass, ofAFeed, options.Pictures, func(o *stream.Observation, m sequence.Moment) (err error) {
 		repeats := min(max(int((o.Time-reached)*sequence.Rate+0.5), 1), mostRepeats)
 		reached, m.Gap = o.Time, [2]float64{}
 		var due []sequence.Opinion

@@ -4,6 +4,7 @@ package timeline
 import (
 	"context"
 	"slices"
+	"sync"
 
 	"actionrec/internal/engine"
 	"actionrec/internal/stream"
@@ -44,13 +45,15 @@ type Scorer struct {
 type Review func(stream.Window, learn.Verdict) (learn.Verdict, error)
 
 const (
-	// sampleRate is about that of 25 samples in a training clip, a second.
-	sampleRate = 5
+	sampleRate = sequence.Rate
 	// In samples: a window, and how far to each side nothing must move for a sample to be still.
 	timelineWindow, stillReach = 12, 2
 	// timelineCost is the seconds of right answers that a change of label must gain.
 	timelineCost = 0.4
 )
+
+// The samples of a file, and of live video, where the one that a lull would repeat may have been dropped.
+var ofAFile, ofAFeed = video.Plan{Rate: sampleRate, SkipUnchanged: true}, video.Plan{Rate: sampleRate}
 
 // A slidingSeries is what timelines and live video share.
 type slidingSeries struct {
@@ -61,8 +64,8 @@ type slidingSeries struct {
 	review Review // or nil
 }
 
-func newSlidingSeries(ctx context.Context, pass *stream.Pass, scorer Scorer, options Options) slidingSeries {
-	s := slidingSeries{pass.Observe(video.Plan{Rate: sampleRate}, stream.Extras{Cuts: true, Previews: options.Pictures}), scorer, options, ctx, nil}
+func newSlidingSeries(ctx context.Context, pass *stream.Pass, plan video.Plan, scorer Scorer, options Options) slidingSeries {
+	s := slidingSeries{pass.Observe(plan, stream.Extras{Cuts: true, Previews: options.Pictures}), scorer, options, ctx, nil}
 	if scorer.Join != nil {
 		s.review = scorer.Join(s.Series)
 	}
@@ -116,7 +119,7 @@ func Join(ctx context.Context, pass *stream.Pass, start float64, scorer Scorer, 
 	if scorer.Sequence != nil {
 		return joinSequence(pass, start, scorer, options)
 	}
-	t := &timeline{slidingSeries: newSlidingSeries(ctx, pass, scorer, options), hop: 2, labelling: newLabelling(scorer.Classes, timelineCost, start)}
+	t := &timeline{slidingSeries: newSlidingSeries(ctx, pass, ofAFile, scorer, options), hop: 2, labelling: newLabelling(scorer.Classes, timelineCost, start)}
 	if slices.ContainsFunc(pass.Recipe.Streams, func(s recipe.Stream) bool { return s.Network.Window > 0 }) {
 		t.hop = 6 // a network that reads several frames at once runs again for each window
 	}
@@ -137,6 +140,8 @@ type timeline struct {
 	shot    stream.Window // the latest observations since a cut
 	waiting int           // how many of its samples have no label yet
 	end     float64
+	// verdict is that of the latest window.
+	verdict func() (learn.Verdict, error)
 
 	labelling     *labelling
 	probabilities []float64 // of the sample that was labelled last
@@ -190,8 +195,13 @@ func (t *timeline) label(leave int, end float64) engine.Task {
 	window, samples := slices.Clone(t.shot), t.shot.Samples()
 	first := len(samples) - t.waiting
 	t.waiting = leave
+	// Each window of a lull is as the one before.
+	if t.verdict == nil || slices.ContainsFunc(window, func(o *stream.Observation) bool { return !o.Unchanged }) {
+		t.verdict = sync.OnceValues(func() (learn.Verdict, error) { return t.score(window) })
+	}
+	score := t.verdict
 	return func() (func() error, error) {
-		verdict, err := t.score(window)
+		verdict, err := score()
 		return func() error {
 			for i := first; i < len(samples)-leave; i++ {
 				still, until := samples[max(i-stillReach, 0):min(i+stillReach+1, len(samples))].Still(), end

@@ -29,7 +29,7 @@ func Watch(ctx context.Context, e *stream.Extractor, feed video.Feed, scorer Sco
 	if scorer.Sequence != nil {
 		return watchSequence(e.NewPass(ctx), feed, scorer, options)
 	}
-	s, shown := newSlidingSeries(ctx, e.NewPass(ctx), scorer, options), newLiveLabel(scorer.Classes, options.NoReject)
+	s, shown := newSlidingSeries(ctx, e.NewPass(ctx), ofAFeed, scorer, options), newLiveLabel(scorer.Classes, options.NoReject)
 	var shot stream.Window
 	var told Update
 	s.Use(func(o *stream.Observation) engine.Task {
