@@ -40,7 +40,7 @@ type Report struct {
 	ClipsByClass map[string]int
 	Validation   Validation
 	Weights      []float64         // the shares of the recipe's kernels
-	Rejections   *learn.Rejections // nil where there were too few classes or clips for a threshold
+	Rejections   *learn.Rejections // nil where there were too few clips to measure them on
 	Noise        []recipe.Input    // the streams whose negative bag is white noise
 	// Motionless counts, for each motion stream, the clips in which it found no motion.
 	Motionless map[string]int

@@ -21,7 +21,7 @@ type fitting struct {
 	inSample map[int]bool      // the samples whose pooled scores could not be held out
 }
 
-// Fit trains a model on the whole set. The rejections are nil where the set is too small for a threshold.
+// Fit trains a model on the whole set. The rejections are nil where the set is too small to measure them on.
 func (t *TrainingSet) Fit(ctx context.Context) (_ *Model, rejections *Rejections, err error) {
 	var f *fitting
 	err = t.budget(ctx, func(threads int) error {
@@ -31,7 +31,7 @@ func (t *TrainingSet) Fit(ctx context.Context) (_ *Model, rejections *Rejections
 		held := f.heldOut(ctx)
 		f.content.Classifier.Sharpness, f.content.Training = classify.Calibrate(held), fingerprintsOf(f.samples)
 		f.unsettled = f.trainer != nil && f.trainer.Unsettled()
-		rejections = f.fitRejection(ctx, held, threads)
+		rejections = f.fitRejection(ctx, held, t.noise, threads)
 		return nil
 	})
 	if err != nil {

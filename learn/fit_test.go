@@ -1,6 +1,7 @@
 package learn
 
 import (
+	"bytes"
 	"fmt"
 	"math/rand/v2"
 	"os"
@@ -97,10 +98,30 @@ func TestTheThresholdKeepsRightAnswersAndRejectsOthers(t *testing.T) {
 	}
 }
 
-func TestASmallModelRejectsOnlyWhatIsLikeTheNegatives(t *testing.T) {
+func TestASmallModelRejectsActionsThatAreNotAmongItsNegatives(t *testing.T) {
+	for _, size := range [][2]int{{1, 3}, {2, 3}, {1, 40}, {2, 64}, {4, 5}} {
+		w, classes := &world{Rand: rand.New(rand.NewPCG(2, 0))}, size[0]
+		set := w.set(t, recipe.Choices{}, classes, size[1], same)
+		for i := range set.negatives[0] {
+			set.negatives[0][i] = set.recipe.Normalised(w.clip(backgroundClass + i).Bags)[0][0]
+		}
+		m, rejections, err := set.Fit(t.Context())
+		if err != nil || (rejections != nil) != (size[1] > 5) {
+			t.Fatal(size, rejections, err)
+		}
+		m = must(ReadModel(bytes.NewReader(must(m.Bytes()))))
+		if known, other := w.rejected(m, 0, classes), w.rejected(m, classes, backgroundClass); known > 0.15 || other < 0.85 {
+			t.Errorf("%v: rejects %.2f of known classes and %.2f of others", size, known, other)
+		}
+	}
+}
+
+func TestWithOnlyNoiseASmallModelRejectsWhatIsLikeThat(t *testing.T) {
 	w := &world{Rand: rand.New(rand.NewPCG(2, 0))}
-	m, rejections, err := w.set(t, recipe.Choices{}, 2, 3, same).Fit(t.Context())
-	if err != nil || rejections != nil {
+	set := w.set(t, recipe.Choices{}, 2, 3, same)
+	set.noise = []recipe.Input{recipe.Frames}
+	m, rejections, err := set.Fit(t.Context())
+	if err != nil || rejections != nil || m.HasThreshold() {
 		t.Fatal(rejections, err)
 	}
 	if known, background := w.rejected(m, 0, 2), w.rejected(m, backgroundClass, backgroundClass+1); known > 0.05 || background < 0.9 {

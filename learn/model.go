@@ -61,6 +61,12 @@ func (m *Model) Weights() []float64 {
 	return slices.Clone(m.content.Classifier.Weights)
 }
 
+// HasThreshold reports whether a video must reach a level of likeness to have a class. Without
+// one it is unknown only if it is still, or more like the negative bag than like any class.
+func (m *Model) HasThreshold() bool {
+	return m.content.Rejection.Weights != nil || m.content.Rejection.Resemblance != nil
+}
+
 // Unsettled reports that the classifier's solver ran out of passes, for a model that was just fitted.
 func (m *Model) Unsettled() bool { return m.unsettled }
 

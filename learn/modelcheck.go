@@ -21,7 +21,7 @@ func (m *Model) check() error {
 		return m.checkSequence()
 	}
 	streams := len(c.Recipe.Streams)
-	if len(c.Classes) == 0 || len(c.Streams) != streams || c.Classifier == nil ||
+	if len(c.Classes) == 0 || len(c.Streams) != streams || c.Classifier == nil || !c.Rejection.Resemblance.fits(c) ||
 		!vec.HasShape(c.Rejection.Centroids, len(c.Classes), streams) || (c.Refined != nil) != c.Recipe.Classifier.Refine {
 		return errMisfit
 	}

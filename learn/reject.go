@@ -11,6 +11,8 @@ import (
 	"actionrec/classify"
 	"actionrec/internal/parallel"
 	"actionrec/internal/vec"
+	"actionrec/recipe"
+	"actionrec/video"
 )
 
 const (
@@ -39,6 +41,8 @@ type rejection struct {
 	// threshold. Weights are nil where there were too few classes or clips to set one.
 	Weights   *cues
 	Threshold float64
+	// Resemblance decides in their place. With neither, a video must only be more like a class than like the negatives.
+	Resemblance *resemblance `json:",omitzero"`
 }
 
 // likeness adds up cosines, over the streams that have a negative bag and over the others.
@@ -71,6 +75,9 @@ func (m *Model) familiarity(decision classify.Decision, meanFeatures [][]float32
 	if r.Weights != nil {
 		return r.familiarity(m.cues(decision, meanFeatures, r.Centroids[decision.Best()])) - r.Threshold
 	}
+	if r.Resemblance != nil {
+		return r.Resemblance.familiarity(m.directions(meanFeatures))
+	}
 	if !m.content.Recipe.AnyNegatives() {
 		return beyondDoubt
 	}
@@ -97,12 +104,12 @@ func (m *Model) familiarity(decision classify.Decision, meanFeatures [][]float32
 type Rejections struct {
 	Right float64 // share of the right answers that it rejected
 	// Unseen is the share of the clips of classes left out of training that it rejected.
-	// It is NaN where samples' scores are pooled, since their classifiers saw every class.
+	// It is NaN where there are too few classes to leave any out, or samples' scores are pooled, whose classifiers saw every class.
 	Unseen float64
 }
 
-// fitRejection returns nil where there are too few classes or clips for a threshold.
-func (f *fitting) fitRejection(ctx context.Context, held []classify.HeldOut, threads int) *Rejections {
+// fitRejection returns nil where there are too few clips to measure it on.
+func (f *fitting) fitRejection(ctx context.Context, held []classify.HeldOut, noise []recipe.Input, threads int) *Rejections {
 	m, samples := f.Model, f.samples
 	r, members := &m.content.Rejection, make([][]trainingSample, len(m.content.Classes))
 	for _, s := range samples {
@@ -122,16 +129,23 @@ func (f *fitting) fitRejection(ctx context.Context, held []classify.HeldOut, thr
 		})
 		return all
 	}
+	wrong := map[video.Clip]bool{}
+	for _, h := range held {
+		wrong[samples[h.Sample].Clip] = !h.Right()
+	}
+	byResemblance := func() *Rejections {
+		return f.fitResemblance(members, noise, func(s trainingSample) bool { return !wrong[s.Clip] })
+	}
 	held = slices.DeleteFunc(slices.Clone(held), func(h classify.HeldOut) bool { return !h.Right() })
 	if len(m.content.Classes) < thresholdClasses || len(held) < thresholdAnswers {
-		return nil
+		return byResemblance()
 	}
 	if m.content.Recipe.Pooling.Method.ReadsScores() {
 		return r.setThreshold(cuesOf(held), nil)
 	}
 	unseen := cuesOf(f.trainer.Unseen(ctx, m.content.Classifier.Weights))
 	if len(unseen) == 0 {
-		return nil
+		return byResemblance()
 	}
 	return r.setThreshold(cuesOf(held), unseen)
 }
@@ -169,16 +183,20 @@ func (r *rejection) setThreshold(rightCues, unseenCues []cues) *Rejections {
 	}
 	right, unseen := sorted(rightCues), sorted(unseenCues)
 
-	// One standard error short of the limit, so that it holds for new clips too.
-	n := float64(len(right))
-	lost := int(n*mostRightLost - math.Sqrt(n*mostRightLost*(1-mostRightLost)))
-	if r.Threshold = right[lost]; unseen != nil {
+	if r.Threshold = right[mostLost(len(right))]; unseen != nil {
 		caught := unseen[int(enoughUnseenCaught*float64(len(unseen)))]
 		r.Threshold = min(r.Threshold, max(caught, (caught+right[0])/2))
 	}
-	below := func(sorted []float64) float64 {
-		count, _ := slices.BinarySearch(sorted, r.Threshold)
-		return float64(count) / float64(len(sorted))
-	}
-	return &Rejections{below(right), below(unseen)}
+	return &Rejections{shareBelow(right, r.Threshold), shareBelow(unseen, r.Threshold)}
+}
+
+// mostLost is how many right answers a threshold may reject: one standard error short of the limit, so that it holds for new clips too.
+func mostLost(right int) int {
+	n := float64(right)
+	return int(n*mostRightLost - math.Sqrt(n*mostRightLost*(1-mostRightLost)))
+}
+
+func shareBelow(sorted []float64, threshold float64) float64 {
+	count, _ := slices.BinarySearch(sorted, threshold)
+	return float64(count) / float64(len(sorted))
 }

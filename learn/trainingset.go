@@ -22,6 +22,7 @@ const MaxTrainingClips = 30_000
 type TrainingSet struct {
 	recipe    recipe.Recipe
 	negatives [][][]float32
+	noise     []recipe.Input // of the streams whose negatives are white noise
 	budget    Budget
 	samples   []trainingSample
 	contents  *fingerprint.Reader
@@ -58,7 +59,7 @@ func NewTrainingSet(r recipe.Recipe, negatives NegativeBag, budget Budget) *Trai
 	if budget == nil {
 		budget = func(_ context.Context, work func(int) error) error { return work(runtime.GOMAXPROCS(0)) }
 	}
-	t := &TrainingSet{recipe: r, negatives: make([][][]float32, len(r.Streams)), budget: budget, contents: new(fingerprint.Reader)}
+	t := &TrainingSet{recipe: r, negatives: make([][][]float32, len(r.Streams)), noise: negatives.Noise, budget: budget, contents: new(fingerprint.Reader)}
 	copy(t.negatives, negatives.Bags)
 	return t
 }
@@ -82,7 +83,7 @@ func (t *TrainingSet) With(r recipe.Recipe) (*TrainingSet, error) {
 	if err := r.Validate(); err != nil {
 		return nil, err
 	}
-	other := &TrainingSet{recipe: r, budget: t.budget, samples: slices.Clone(t.samples), contents: t.contents}
+	other := &TrainingSet{recipe: r, noise: t.noise, budget: t.budget, samples: slices.Clone(t.samples), contents: t.contents}
 	var streams []int
 	for stream, s := range r.Streams {
 		at := t.recipe.Find(r, stream)

@@ -80,7 +80,9 @@ func printReport(model *actionrec.Model, r actionrec.Report) {
 		fmt.Printf("Cross-validated accuracy: %.1f%% (%d of %d clips; %d folds of %d groups)\n", 100*p.Accuracy(), p.Within(1), len(p), v.Folds, v.Groups)
 	}
 	printClasses(model.Classes(), r)
-	if untested := r.Clips - len(r.Validation.Predictions); untested > 0 {
+	if classes := model.Classes(); len(classes) == 1 {
+		fmt.Printf("There is one class, so every answer is %q or \"unknown\".\n", classes[0])
+	} else if untested := r.Clips - len(r.Validation.Predictions); untested > 0 {
 		fmt.Printf(untestedNote, untested)
 	}
 	var shares []string
@@ -97,10 +99,12 @@ func printReport(model *actionrec.Model, r actionrec.Report) {
 	if r.Unsettled {
 		fmt.Println("The classifier's solver stopped before it converged; a smaller --classifier-c is easier to solve.")
 	}
-	if r.Rejections == nil && !model.Recipe().AnyNegatives() {
-		fmt.Println(`"unknown": too few classes or clips for a threshold, so only for blank or frozen videos`)
+	if r.Rejections == nil && model.HasThreshold() {
+		fmt.Println(`"unknown": for videos that are much less like a class than its own clips are`)
+	} else if r.Rejections == nil && !model.Recipe().AnyNegatives() {
+		fmt.Println(`"unknown": too few clips for a threshold, so only for blank or frozen videos`)
 	} else if r.Rejections == nil {
-		fmt.Println(`"unknown": too few classes or clips for a threshold, so only for videos more like the negative bag than any class`)
+		fmt.Println(`"unknown": too few clips for a threshold, so only for videos more like the negative bag than any class`)
 	} else if math.IsNaN(r.Rejections.Unseen) {
 		fmt.Printf("\"unknown\": for %.1f%% of right answers\n", 100*r.Rejections.Right)
 	} else {
