@@ -10,6 +10,7 @@ import (
 	"log"
 	"path/filepath"
 	"regexp"
+	"slices"
 	"sync"
 
 	"actionrec"
@@ -100,8 +101,9 @@ var rows = []row{
 }
 
 func main() {
-	only := flag.String("only", "", "measure only the rows, and the tables few, unknown, cameras, shortcuts, keyframes, float and labels, whose names match this pattern")
+	only := flag.String("only", "", "measure only the rows, and the tables few, unknown, cameras, shortcuts, keyframes, float, labels, default, small and search, whose names match this pattern")
 	most := flag.Int("copies", 1000, "film at most this many clips of a set again with each other camera")
+	searched := flag.Int("searched", 3, "search at most this many clips of each group of ucf20")
 	flag.Parse()
 	wanted := regexp.MustCompile(*only).MatchString
 	in := func(name string) string { return filepath.Join(flag.Arg(0), name) }
@@ -129,6 +131,20 @@ func main() {
 		}
 		fmt.Println(" |")
 	}
+	ucf, everyday := must(dataset.Read([]string{in("ucf20")}, dataset.Options{})).Clips, must(dataset.Read([]string{in("everyday")}, dataset.Options{})).Clips
+	if wanted("search") {
+		searching(append(firstOfGroups(ucf, *searched), everyday...))
+	}
+	if wanted("default") {
+		defaultAnswers(unrelated, extract(usual(), ucf), everyday)
+	}
+	if wanted("small") {
+		sets := extractSets(usual(), "ucf20", "kth2", "everyday")
+		smallModels(negativeBag(usual(), showsNoTestedClass(unrelated)), sets[0], sets[1], sets[2])
+	}
+	if !slices.ContainsFunc([]string{"few", "unknown", "shortcuts", "cameras", "keyframes", "float", "labels"}, wanted) {
+		return
+	}
 	sets := extractSets(usual(), "ucf20", "kth2")
 	folds := sync.OnceValue(func() [][]fold {
 		negatives := negativeBag(usual(), unrelated)
@@ -149,7 +165,6 @@ func main() {
 	if wanted("keyframes") {
 		keyFrames(negativeBag(usual(), unrelated), sets[0])
 	}
-	ucf := must(dataset.Read([]string{in("ucf20")}, dataset.Options{})).Clips
 	if wanted("float") {
 		precisions(unrelated, ucf)
 	}
