@@ -46,7 +46,7 @@ STAMP := -X main.commit=$(shell git describe --always --dirty --exclude='*' 2>/d
 ASSEMBLY := ./flow ./motion ./internal/vec
 CONCURRENT := $(addprefix ./internal/,engine stream timeline serve cluster inflight fetch isolate atomicfile diskcache batch)
 
-.PHONY: build tree dist install run test lint generate ptx bench bench-gpu bench-table bench-streams bench-learning bench-labels bench-live bench-accuracy bench-ablation bundled vocabularies ranges screenshot manual references env
+.PHONY: build tree dist install run test lint generate ptx bench bench-gpu bench-table bench-streams bench-learning bench-labels bench-live bench-accuracy bench-ablation bundled vocabularies ranges names screenshot manual references env
 
 # CUDA=1 points the program at an ONNX Runtime that has the CUDA provider. It builds with no GPU and no toolkit.
 WITH_CUDA := $(filter 1,$(CUDA))
@@ -135,6 +135,7 @@ bench-learning: build $(PEER)/.ready
 
 bench-labels: build $(PEER)/.ready
 	$(PEER_PYTHON) bench/labels.py bin/actionrec "$$ACTIONREC_DATA"
+	$(PEER_PYTHON) bench/opinion.py bin/actionrec "$$ACTIONREC_DATA"
 
 bench-live: build $(PEER)/.ready
 	$(PEER_PYTHON) bench/live.py bin/actionrec "$$ACTIONREC_DATA"
@@ -169,6 +170,9 @@ vocabularies: $(NATIVE)/.ready
 
 ranges: $(NATIVE)/.ready
 	go run ./scripts/ranges models/ranges.json "$$ACTIONREC_DATA"/ucf20/*/*_g0[89]_c01.avi
+
+names: $(NATIVE)/.ready
+	go run ./scripts/names models/names.cbor
 
 screenshot: $(NATIVE)/.ready $(TOOLS)/.ready
 	ACTIONREC_SCREENSHOTS=$(CURDIR)/docs go test -count=1 -run TestThePageInColour ./cmd/actionrec
