@@ -26,17 +26,15 @@ test1:
 	RET
 
 // func resampleAVX2(dst []float32, top []float32, bottom []float32, index []int32, fraction []float32, topWeight float32, bottomWeight float32)
-// Requires: AVX, AVX2, FMA3, SSE
+// Requires: AVX, AVX2, FMA3
 TEXT ·resampleAVX2(SB), NOSPLIT, $0-128
 	MOVQ         dst_base+0(FP), AX
 	MOVQ         top_base+24(FP), CX
 	MOVQ         bottom_base+48(FP), DX
 	MOVQ         index_base+72(FP), BX
 	MOVQ         fraction_base+96(FP), SI
-	MOVSS        topWeight+120(FP), X0
-	VBROADCASTSS X0, Y0
-	MOVSS        bottomWeight+124(FP), X1
-	VBROADCASTSS X1, Y1
+	VBROADCASTSS topWeight+120(FP), Y0
+	VBROADCASTSS bottomWeight+124(FP), Y1
 	MOVQ         dst_len+8(FP), DI
 	XORQ         R8, R8
 	JMP          test2
@@ -126,7 +124,7 @@ DATA float3f800000<>+0(SB)/4, $0x3f800000
 GLOBL float3f800000<>(SB), RODATA|NOPTR, $4
 
 // func locateAVX2(offsets []int32, fractions []float32, rows []float32, y float32, maxX float32, maxY float32, pitch int)
-// Requires: AVX, AVX2, SSE
+// Requires: AVX, AVX2
 TEXT ·locateAVX2(SB), NOSPLIT, $0-96
 	MOVQ         offsets_base+0(FP), AX
 	MOVQ         fractions_base+24(FP), CX
@@ -134,12 +132,9 @@ TEXT ·locateAVX2(SB), NOSPLIT, $0-96
 	MOVQ         offsets_len+8(FP), BX
 	LEAQ         (CX)(BX*4), SI
 	LEAQ         (DX)(BX*4), DI
-	MOVSS        y+72(FP), X0
-	VBROADCASTSS X0, Y0
-	MOVSS        maxX+76(FP), X1
-	VBROADCASTSS X1, Y1
-	MOVSS        maxY+80(FP), X2
-	VBROADCASTSS X2, Y2
+	VBROADCASTSS y+72(FP), Y0
+	VBROADCASTSS maxX+76(FP), Y1
+	VBROADCASTSS maxY+80(FP), Y2
 	VBROADCASTSS float3f800000<>+0(SB), Y3
 	VBROADCASTSS float41000000<>+0(SB), Y4
 	MOVQ         pitch+88(FP), R8
@@ -785,7 +780,7 @@ test11:
 	RET
 
 // func iterateAVX2(rows []float32, above []float32, hasRight []float32, data float32, primal float32, dual float32) float32
-// Requires: AVX, AVX2, FMA3, SSE
+// Requires: AVX, FMA3
 TEXT ·iterateAVX2(SB), NOSPLIT, $0-92
 	MOVQ         hasRight_len+56(FP), AX
 	IMUL3Q       $0x04, AX, CX
@@ -795,10 +790,8 @@ TEXT ·iterateAVX2(SB), NOSPLIT, $0-92
 	VBROADCASTSS float2b8cbccc<>+0(SB), Y0
 	MOVQ         rows_base+0(FP), DI
 	MOVQ         above_base+24(FP), R8
-	MOVSS        data+72(FP), X1
-	VBROADCASTSS X1, Y1
-	MOVSS        primal+76(FP), X2
-	VBROADCASTSS X2, Y2
+	VBROADCASTSS data+72(FP), Y1
+	VBROADCASTSS primal+76(FP), Y2
 	VXORPS       Y3, Y3, Y3
 	VSUBPS       Y1, Y3, Y3
 	VXORPS       Y4, Y4, Y4
@@ -854,8 +847,7 @@ test12:
 	MOVQ         rows_base+0(FP), SI
 	MOVQ         above_base+24(FP), DI
 	MOVQ         hasRight_base+48(FP), R8
-	MOVSS        dual+80(FP), X1
-	VBROADCASTSS X1, Y1
+	VBROADCASTSS dual+80(FP), Y1
 	VBROADCASTSS float3f800000<>+0(SB), Y2
 	XORQ         R9, R9
 	JMP          test13
@@ -913,8 +905,8 @@ test13:
 	VADDPS       X1, X0, X0
 	VMOVSHDUP    X0, X1
 	VADDSS       X1, X0, X0
+	VMOVSS       X0, ret+88(FP)
 	VZEROUPPER
-	MOVSS        X0, ret+88(FP)
 	RET
 
 DATA float2b8cbccc<>+0(SB)/4, $0x2b8cbccc
@@ -939,14 +931,12 @@ DATA hasLeft<>+60(SB)/4, $0x3f800000
 GLOBL hasLeft<>(SB), RODATA|NOPTR, $64
 
 // func bracketAVX2(dst []float32, src []float32, low float32, high float32) (below int, within int)
-// Requires: AVX, AVX2, POPCNT, SSE
+// Requires: AVX, AVX2, POPCNT
 TEXT ·bracketAVX2(SB), NOSPLIT, $0-72
 	MOVQ         dst_base+0(FP), AX
 	MOVQ         src_base+24(FP), CX
-	MOVSS        low+48(FP), X0
-	VBROADCASTSS X0, Y0
-	MOVSS        high+52(FP), X1
-	VBROADCASTSS X1, Y1
+	VBROADCASTSS low+48(FP), Y0
+	VBROADCASTSS high+52(FP), Y1
 	LEAQ         ·packOrder+0(SB), DX
 	XORQ         BX, BX
 	XORQ         SI, SI
@@ -1054,17 +1044,15 @@ test16:
 	RET
 
 // func resampleAVX512(dst []float32, top []float32, bottom []float32, index []int32, fraction []float32, topWeight float32, bottomWeight float32)
-// Requires: AVX, AVX512F, SSE
+// Requires: AVX, AVX512F
 TEXT ·resampleAVX512(SB), NOSPLIT, $0-128
 	MOVQ         dst_base+0(FP), AX
 	MOVQ         top_base+24(FP), CX
 	MOVQ         bottom_base+48(FP), DX
 	MOVQ         index_base+72(FP), BX
 	MOVQ         fraction_base+96(FP), SI
-	MOVSS        topWeight+120(FP), X0
-	VBROADCASTSS X0, Z0
-	MOVSS        bottomWeight+124(FP), X1
-	VBROADCASTSS X1, Z1
+	VBROADCASTSS topWeight+120(FP), Z0
+	VBROADCASTSS bottomWeight+124(FP), Z1
 	MOVQ         dst_len+8(FP), DI
 	XORQ         R8, R8
 	JMP          test17
@@ -1150,7 +1138,7 @@ test18:
 	RET
 
 // func locateAVX512(offsets []int32, fractions []float32, rows []float32, y float32, maxX float32, maxY float32, pitch int)
-// Requires: AVX, AVX512F, SSE
+// Requires: AVX, AVX512F
 TEXT ·locateAVX512(SB), NOSPLIT, $0-96
 	MOVQ         offsets_base+0(FP), AX
 	MOVQ         fractions_base+24(FP), CX
@@ -1158,12 +1146,9 @@ TEXT ·locateAVX512(SB), NOSPLIT, $0-96
 	MOVQ         offsets_len+8(FP), BX
 	LEAQ         (CX)(BX*4), SI
 	LEAQ         (DX)(BX*4), DI
-	MOVSS        y+72(FP), X0
-	VBROADCASTSS X0, Z0
-	MOVSS        maxX+76(FP), X1
-	VBROADCASTSS X1, Z1
-	MOVSS        maxY+80(FP), X2
-	VBROADCASTSS X2, Z2
+	VBROADCASTSS y+72(FP), Z0
+	VBROADCASTSS maxX+76(FP), Z1
+	VBROADCASTSS maxY+80(FP), Z2
 	VBROADCASTSS float3f800000<>+0(SB), Z3
 	VBROADCASTSS float41800000<>+0(SB), Z4
 	MOVQ         pitch+88(FP), R8
@@ -1916,7 +1901,7 @@ test26:
 	RET
 
 // func iterateAVX512(rows []float32, above []float32, hasRight []float32, data float32, primal float32, dual float32) float32
-// Requires: AVX, AVX512DQ, AVX512F, AVX512VL, SSE
+// Requires: AVX, AVX512DQ, AVX512F, AVX512VL
 TEXT ·iterateAVX512(SB), NOSPLIT, $0-92
 	MOVQ         hasRight_len+56(FP), AX
 	IMUL3Q       $0x04, AX, CX
@@ -1926,10 +1911,8 @@ TEXT ·iterateAVX512(SB), NOSPLIT, $0-92
 	VBROADCASTSS float2b8cbccc<>+0(SB), Z0
 	MOVQ         rows_base+0(FP), DI
 	MOVQ         above_base+24(FP), R8
-	MOVSS        data+72(FP), X1
-	VBROADCASTSS X1, Z1
-	MOVSS        primal+76(FP), X2
-	VBROADCASTSS X2, Z2
+	VBROADCASTSS data+72(FP), Z1
+	VBROADCASTSS primal+76(FP), Z2
 	VXORPS       Z3, Z3, Z3
 	VSUBPS       Z1, Z3, Z3
 	VXORPS       Z4, Z4, Z4
@@ -1985,8 +1968,7 @@ test27:
 	MOVQ         rows_base+0(FP), SI
 	MOVQ         above_base+24(FP), DI
 	MOVQ         hasRight_base+48(FP), R8
-	MOVSS        dual+80(FP), X1
-	VBROADCASTSS X1, Z1
+	VBROADCASTSS dual+80(FP), Z1
 	VBROADCASTSS float3f800000<>+0(SB), Z2
 	XORQ         R9, R9
 	JMP          test28
@@ -2046,19 +2028,17 @@ test28:
 	VADDPS        X1, X0, X0
 	VMOVSHDUP     X0, X1
 	VADDSS        X1, X0, X0
+	VMOVSS        X0, ret+88(FP)
 	VZEROUPPER
-	MOVSS         X0, ret+88(FP)
 	RET
 
 // func bracketAVX512(dst []float32, src []float32, low float32, high float32) (below int, within int)
-// Requires: AVX, AVX512F, POPCNT, SSE
+// Requires: AVX, AVX512F, POPCNT
 TEXT ·bracketAVX512(SB), NOSPLIT, $0-72
 	MOVQ         dst_base+0(FP), AX
 	MOVQ         src_base+24(FP), CX
-	MOVSS        low+48(FP), X0
-	VBROADCASTSS X0, Z0
-	MOVSS        high+52(FP), X1
-	VBROADCASTSS X1, Z1
+	VBROADCASTSS low+48(FP), Z0
+	VBROADCASTSS high+52(FP), Z1
 	LEAQ         ·packOrder+0(SB), DX
 	XORQ         DX, DX
 	XORQ         BX, BX

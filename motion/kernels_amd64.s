@@ -5,7 +5,7 @@
 #include "textflag.h"
 
 // func voteAVX2(sums []float32, right []float32, left []float32, below []float32, above []float32, stride int, stillSquared float32)
-// Requires: AVX, AVX2, FMA3, SSE
+// Requires: AVX, FMA3
 TEXT ·voteAVX2(SB), NOSPLIT, $0-132
 	MOVQ         sums_base+0(FP), AX
 	MOVQ         right_base+24(FP), CX
@@ -20,8 +20,7 @@ TEXT ·voteAVX2(SB), NOSPLIT, $0-132
 	VXORPS       Y0, Y0, Y0
 	VBROADCASTSS float3f800000<>+0(SB), Y1
 	VBROADCASTSS float3fb504f3<>+0(SB), Y2
-	MOVSS        stillSquared+128(FP), X3
-	VBROADCASTSS X3, Y3
+	VBROADCASTSS stillSquared+128(FP), Y3
 	MOVQ         right_len+32(FP), R11
 	XORQ         R12, R12
 	JMP          test1
@@ -104,7 +103,7 @@ DATA float3fb504f3<>+0(SB)/4, $0x3fb504f3
 GLOBL float3fb504f3<>(SB), RODATA|NOPTR, $4
 
 // func voteAVX512(sums []float32, right []float32, left []float32, below []float32, above []float32, stride int, stillSquared float32)
-// Requires: AVX, AVX512DQ, AVX512F, SSE
+// Requires: AVX, AVX512DQ, AVX512F
 TEXT ·voteAVX512(SB), NOSPLIT, $0-132
 	MOVQ         sums_base+0(FP), AX
 	MOVQ         right_base+24(FP), CX
@@ -119,8 +118,7 @@ TEXT ·voteAVX512(SB), NOSPLIT, $0-132
 	VXORPS       Z0, Z0, Z0
 	VBROADCASTSS float3f800000<>+0(SB), Z1
 	VBROADCASTSS float3fb504f3<>+0(SB), Z2
-	MOVSS        stillSquared+128(FP), X3
-	VBROADCASTSS X3, Z3
+	VBROADCASTSS stillSquared+128(FP), Z3
 	MOVQ         right_len+32(FP), R11
 	XORQ         R12, R12
 	JMP          test2

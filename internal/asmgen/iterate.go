@@ -23,9 +23,8 @@ func (a isa) iterate() {
 	VADDPS(shuffled, sum, sum)
 	VMOVSHDUP(sum, shuffled)
 	VADDSS(shuffled, sum, sum)
-	VZEROUPPER()
-	Store(sum, ReturnIndex(0))
-	RET()
+	result(sum)
+	end()
 }
 
 func (a isa) primalStep(n reg.Register, plane func(reg.Register, int) Mem, small vec) (change vec) {

@@ -8,6 +8,7 @@ import (
 	"math"
 
 	. "github.com/mmcloughlin/avo/build"
+	"github.com/mmcloughlin/avo/gotypes"
 	. "github.com/mmcloughlin/avo/operand"
 	"github.com/mmcloughlin/avo/reg"
 )
@@ -105,7 +106,18 @@ func (a isa) broadcast(from Op) vec {
 	return v
 }
 
-func (a isa) scalar(name string) vec { return a.broadcast(Load(Param(name), XMM())) }
+// scalar and result avoid avo's Load and Store, whose MOVSS is an SSE instruction. Among AVX ones that can cost hundreds of cycles.
+func (a isa) scalar(name string) vec { return a.broadcast(address(Param(name))) }
+
+func result(x reg.Register) { VMOVSS(x, address(ReturnIndex(0))) }
+
+func address(c gotypes.Component) Mem {
+	basic, err := c.Resolve()
+	if err != nil {
+		panic(err)
+	}
+	return basic.Addr
+}
 
 func (a isa) constant(value float32) vec {
 	return a.broadcast(table(fmt.Sprintf("float%08x", math.Float32bits(value)), math.Float32bits(value)))

@@ -121,7 +121,7 @@ func (a isa) reduce(instruction func(...Op), v vec) {
 		VPERMILPS(swap, v.AsX(), quarter)
 		instruction(quarter, v.AsX(), v.AsX())
 	}
-	Store(v.AsX(), ReturnIndex(0))
+	result(v.AsX())
 }
 
 func (a isa) largest() {

@@ -5,7 +5,7 @@
 #include "textflag.h"
 
 // func dotAVX2(x []float32, y []float32) float32
-// Requires: AVX, FMA3, SSE
+// Requires: AVX, FMA3
 TEXT ·dotAVX2(SB), NOSPLIT, $0-52
 	MOVQ   x_base+0(FP), AX
 	MOVQ   y_base+24(FP), CX
@@ -56,16 +56,15 @@ test1:
 	VADDPS       X1, X0, X0
 	VPERMILPS    $0xb1, X0, X1
 	VADDPS       X1, X0, X0
-	MOVSS        X0, ret+48(FP)
+	VMOVSS       X0, ret+48(FP)
 	VZEROUPPER
 	RET
 
 // func addAVX2(dst []float32, weight float32, x []float32)
-// Requires: AVX, AVX2, FMA3, SSE
+// Requires: AVX, FMA3
 TEXT ·addAVX2(SB), NOSPLIT, $0-56
 	MOVQ         dst_base+0(FP), AX
-	MOVSS        weight+24(FP), X0
-	VBROADCASTSS X0, Y0
+	VBROADCASTSS weight+24(FP), Y0
 	MOVQ         x_base+32(FP), CX
 	MOVQ         dst_len+8(FP), DX
 	XORQ         BX, BX
@@ -441,11 +440,10 @@ test6:
 	RET
 
 // func largestAVX2(x []float32, floor float32) float32
-// Requires: AVX, AVX2, SSE
+// Requires: AVX
 TEXT ·largestAVX2(SB), NOSPLIT, $0-36
 	MOVQ         x_base+0(FP), AX
-	MOVSS        floor+24(FP), X0
-	VBROADCASTSS X0, Y0
+	VBROADCASTSS floor+24(FP), Y0
 	MOVQ         x_len+8(FP), CX
 	XORQ         DX, DX
 	JMP          test7
@@ -463,12 +461,12 @@ test7:
 	VMAXPS       X1, X0, X0
 	VPERMILPS    $0xb1, X0, X1
 	VMAXPS       X1, X0, X0
-	MOVSS        X0, ret+32(FP)
+	VMOVSS       X0, ret+32(FP)
 	VZEROUPPER
 	RET
 
 // func chiSquaredAVX2(x []float32, y []float32) float32
-// Requires: AVX, FMA3, SSE
+// Requires: AVX, FMA3
 TEXT ·chiSquaredAVX2(SB), NOSPLIT, $0-52
 	MOVQ         x_base+0(FP), AX
 	MOVQ         y_base+24(FP), CX
@@ -497,7 +495,7 @@ test8:
 	VADDPS       X1, X0, X0
 	VPERMILPS    $0xb1, X0, X1
 	VADDPS       X1, X0, X0
-	MOVSS        X0, ret+48(FP)
+	VMOVSS       X0, ret+48(FP)
 	VZEROUPPER
 	RET
 
@@ -505,7 +503,7 @@ DATA float2b8cbccc<>+0(SB)/4, $0x2b8cbccc
 GLOBL float2b8cbccc<>(SB), RODATA|NOPTR, $4
 
 // func dotAVX512(x []float32, y []float32) float32
-// Requires: AVX, AVX512DQ, AVX512F, AVX512VL, SSE
+// Requires: AVX, AVX512DQ, AVX512F, AVX512VL
 TEXT ·dotAVX512(SB), NOSPLIT, $0-52
 	MOVQ   x_base+0(FP), AX
 	MOVQ   y_base+24(FP), CX
@@ -542,16 +540,15 @@ test9:
 	VADDPS        X1, X0, X0
 	VPERMILPS     $0xb1, X0, X1
 	VADDPS        X1, X0, X0
-	MOVSS         X0, ret+48(FP)
+	VMOVSS        X0, ret+48(FP)
 	VZEROUPPER
 	RET
 
 // func addAVX512(dst []float32, weight float32, x []float32)
-// Requires: AVX, AVX512F, SSE
+// Requires: AVX, AVX512F
 TEXT ·addAVX512(SB), NOSPLIT, $0-56
 	MOVQ         dst_base+0(FP), AX
-	MOVSS        weight+24(FP), X0
-	VBROADCASTSS X0, Z0
+	VBROADCASTSS weight+24(FP), Z0
 	MOVQ         x_base+32(FP), CX
 	MOVQ         dst_len+8(FP), DX
 	XORQ         BX, BX
@@ -728,11 +725,10 @@ test11:
 	RET
 
 // func largestAVX512(x []float32, floor float32) float32
-// Requires: AVX, AVX512F, AVX512VL, SSE
+// Requires: AVX, AVX512F, AVX512VL
 TEXT ·largestAVX512(SB), NOSPLIT, $0-36
 	MOVQ         x_base+0(FP), AX
-	MOVSS        floor+24(FP), X0
-	VBROADCASTSS X0, Z0
+	VBROADCASTSS floor+24(FP), Z0
 	MOVQ         x_len+8(FP), CX
 	XORQ         DX, DX
 	JMP          test12
@@ -752,12 +748,12 @@ test12:
 	VMAXPS        X1, X0, X0
 	VPERMILPS     $0xb1, X0, X1
 	VMAXPS        X1, X0, X0
-	MOVSS         X0, ret+32(FP)
+	VMOVSS        X0, ret+32(FP)
 	VZEROUPPER
 	RET
 
 // func chiSquaredAVX512(x []float32, y []float32) float32
-// Requires: AVX, AVX512DQ, AVX512F, AVX512VL, SSE
+// Requires: AVX, AVX512DQ, AVX512F, AVX512VL
 TEXT ·chiSquaredAVX512(SB), NOSPLIT, $0-52
 	MOVQ         x_base+0(FP), AX
 	MOVQ         y_base+24(FP), CX
@@ -788,6 +784,6 @@ test13:
 	VADDPS        X1, X0, X0
 	VPERMILPS     $0xb1, X0, X1
 	VADDPS        X1, X0, X0
-	MOVSS         X0, ret+48(FP)
+	VMOVSS        X0, ret+48(FP)
 	VZEROUPPER
 	RET
