@@ -28,7 +28,7 @@ func TestThePage(t *testing.T) {
 	c, s := startChromium(t), startServer(t, "-m", model)
 	for _, test := range []func(*testing.T, *site){
 		showsAnUpload, listsSeveralVideos, takesEveryDrop, takesAModel, showsOnlyWhatWasAnalysed, followsTheTypedLabels,
-		editsByMouse, editsByKeyboard, importsAndExports, holdsAnHour,
+		editsByMouse, editsByKeyboard, importsAndExports, holdsAnHour, learnsFromEditedTimelines,
 		keepsClips, sharesWorkBetweenTabs, opensTheClipsOfRelease030, obeysStopCamera, learnsFromTheCamera,
 	} {
 		t.Run(path.Ext(runtime.FuncForPC(reflect.ValueOf(test).Pointer()).Name())[1:], func(t *testing.T) { test(t, newSite(t, c, s)) })

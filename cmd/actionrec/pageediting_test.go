@@ -2,11 +2,14 @@ package main
 
 import (
 	"fmt"
+	"math"
 	"os"
 	"path/filepath"
 	"slices"
 	"strings"
 	"testing"
+
+	"actionrec/internal/dataset"
 
 	"github.com/chromedp/cdproto/performance"
 	"github.com/chromedp/chromedp"
@@ -110,6 +113,47 @@ func importsAndExports(t *testing.T, s *site) {
 	const want = "\ufeffpath,label,start,end,group\nward/day.mp4,'=sit,1,2.5,\nward/day.mp4,lie,6,,\nnight.mp4,lie,3,12,\n"
 	if got := string(must(os.ReadFile(b.saves("#save-events", "events.csv")))); got != want {
 		t.Errorf("%q", got)
+	}
+}
+
+func learnsFromEditedTimelines(t *testing.T, s *site) {
+	t.Chdir(t.TempDir())
+	// Until it is trained, what the model says is only there to be corrected.
+	s.analyses(8, actionrec.Segment{End: 8, Label: "wrong"})
+	s.says("POST /app/answer", `{"label": "unknown"}`)
+	b := s.open()
+	for i, poses := range [][]string{{"empty", "squats", "waving", "empty"}, {"waving", "empty", "squats", "waving"}} {
+		name := fmt.Sprint(i, ".mp4")
+		recordingOf(t, name, uint64(i+1), poses...)
+		b.upload(must(filepath.Abs(name)))
+		b.until(`texts("#status") == %q && texts("#timeline button") == "wrong"`, name)
+		b.press("#clear")
+		for place, pose := range poses {
+			if pose != "empty" {
+				b.drag(float64(place)/4+0.02, float64(place+1)/4)
+				b.fill("#event-label", pose+"\r")
+				b.fill("#event-start", fmt.Sprint(2*place, "\r"))
+			}
+		}
+		b.until(`texts("#timeline button") == %q`, strings.ReplaceAll(strings.Join(poses, "|"), "empty", "unknown"))
+	}
+	b.press("#train-here")
+	b.until(`texts("#taught-status").startsWith("Trained. On videos that were held out") && texts("#by") != "By the server's model"`)
+
+	s.fakes.Clear()
+	recordingOf(t, "new.mp4", 3, "squats", "empty", "waving")
+	b.upload(must(filepath.Abs("new.mp4")))
+	b.until(`texts("#status") == "new.mp4" && texts("#owner") == "The model's"`)
+	b.shoot("trained")
+	table := b.saves("#export", "new.csv")
+	found, _, err := dataset.ReadRecordings([]string{table}, dataset.Options{Root: "."})
+	if err != nil || len(found[0].Events) != 2 {
+		t.Fatal(found, err)
+	}
+	for i, want := range []actionrec.Event{{Start: 0, End: 2, Label: "squats"}, {Start: 4, End: 6, Label: "waving"}} {
+		if got := found[0].Events[i]; got.Label != want.Label || math.Abs(got.Start-want.Start) > 0.5 || math.Abs(got.End-want.End) > 0.5 {
+			t.Errorf("%v, want %v", got, want)
+		}
 	}
 }
 

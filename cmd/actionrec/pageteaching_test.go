@@ -43,8 +43,8 @@ func keepsClips(t *testing.T, s *site) {
 	b.teach(1, name)
 	b.drop(row(1), 1, put(filepath.Join(t.TempDir(), "notes.mp4"), []byte("no video")))
 	b.until(`texts("#problem") == "notes.mp4: not a video"`)
-	b.do(chromedp.DoubleClick(chromedp.CSS(".clip")))
-	b.until(`texts("#status") == "a.mp4" && $("#video").currentTime > 0 && $(".clip img").naturalWidth > 0`)
+	b.do(chromedp.DoubleClick(chromedp.CSS(".take:last-child .clip")))
+	b.until(`texts("#status") == "b.mp4" && $("#video").currentTime > 0 && $(".clip img").naturalWidth > 0`)
 	b.hasActions(name + " 2,  0, Doing nothing 0")
 
 	x, y := b.at(".forget", 0.5)
@@ -186,7 +186,8 @@ func learnsFromTheCamera(t *testing.T, s *site) {
 		}
 	}
 	b.press("#train")
-	b.until(`texts("#taught-status").startsWith("Trained") && texts("#ranking span").includes("jumping") && texts("#caption") == "unknown"`)
+	b.until(`texts("#taught-status").startsWith("Trained")`)
+	b.until(`texts("#ranking span").includes("jumping") && texts("#caption") == "unknown"`)
 	b.shoot("teaching")
 
 	// After edits and a restart it is still the model that was trained, with or without a reload.

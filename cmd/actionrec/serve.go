@@ -66,8 +66,15 @@ func (o *serveOptions) run(c *cli.Context) error {
 	if o.Exposed() && o.Certificate == "" {
 		note("Without --tls-cert, the token and the videos cross the network unencrypted, and browsers will not give their camera.")
 	}
+	training := o.Options
+	if err := useCache(&training, "Training in the page will read every video each time"); err != nil {
+		return err
+	}
 	fmt.Printf("Listening on %s\n", o.URL(listener))
 	o.labels.Options = o.Options
-	settings := serve.Settings{Access: o.Access, Style: o.Style, Labels: o.labels.LabelOptions, MaxUpload: int64(o.maxUpload) << 20, Downloads: downloads, Complain: complain}
+	settings := serve.Settings{
+		Access: o.Access, Style: o.Style, Labels: o.labels.LabelOptions, Training: training,
+		MaxUpload: int64(o.maxUpload) << 20, Downloads: downloads, Complain: complain,
+	}
 	return serve.New(recognizer, settings).Serve(c.Context, listener)
 }

@@ -103,8 +103,12 @@ func TestTheAPIAnswersAsClassifyDoes(t *testing.T) {
 		t.Errorf("with no length: %d", status)
 	}
 	s.expect(400, "repeated", "POST", "/app/labels", []byte("a; A"))
-	body, kind = form("only", "clip", video)
+	body, kind = form("clip only", "clip", video)
 	s.expect(400, "at least two clips", "POST", "/app/train", body, "Content-Type", kind)
+	body, kind = form("events", "events", fmt.Appendf(nil, `[{"path": %q, "events": [{"end": 1, "label": "a"}]}]`, path))
+	s.expect(400, "for each recording", "POST", "/app/train", body, "Content-Type", kind)
+	s.expect(422, "clip.model: not an actionrec model", "POST", "/app/model?name=clip.model", video)
+	s.expect(400, "no classes", "POST", "/app/answers.csv", []byte("[{}]"))
 	s.expect(410, "no longer", "GET", "/app/model?use=guess", nil)
 
 	s.expect(403, "localhost", "GET", "/", nil, "Host", "other.example")

@@ -29,6 +29,8 @@ type Settings struct {
 	// Labels are for those that a client types. Its Options, which must have Shared set, are for all the work.
 	Labels    actionrec.LabelOptions
 	MaxUpload int64 // bytes
+	// Training is those options with a cache of features, so that each round reads only the videos that are new.
+	Training actionrec.Options
 	// Downloads are those of the networks, for the page to show.
 	Downloads *Downloads
 	// Complain is told of faults that are not a client's.

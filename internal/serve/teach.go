@@ -1,11 +1,7 @@
 package serve
 
 import (
-	"context"
-	"fmt"
 	"net/http"
-	"net/url"
-	"strings"
 
 	"actionrec"
 	"actionrec/internal/engine"
@@ -13,11 +9,7 @@ import (
 	"actionrec/video"
 )
 
-const (
-	maxTaughtVideos = 300
-	// clipSamples are those of the page's three-second clips, at the rate of live video.
-	clipSamples = 15
-)
+const maxTaughtVideos = 300
 
 // picture checks a clip, and gives a small frame from its middle.
 func (s *Server) picture(w http.ResponseWriter, r *http.Request) error {
@@ -43,32 +35,6 @@ func (s *Server) picture(w http.ResponseWriter, r *http.Request) error {
 	})
 }
 
-// A lesson is what the page gives to learn from.
-type lesson struct {
-	clips []actionrec.Clip
-}
-
-// lessonOf reads a form. A clip's field is "clip", a space, and its label, percent-encoded.
-func lessonOf(parts uploads) (l lesson, err error) {
-	for _, part := range parts {
-		label, err := url.PathUnescape(strings.TrimPrefix(part.field, "clip "))
-		if label = strings.TrimSpace(label); err != nil || label == "" {
-			return l, fmt.Errorf("%s: its action has no name", part.name)
-		}
-		l.clips = append(l.clips, actionrec.Clip{Path: part.path(), Label: label})
-	}
-	return l, nil
-}
-
-// learn also returns a sentence on how well the model did.
-func (l lesson) learn(ctx context.Context, options actionrec.TrainOptions) (*actionrec.Model, string, error) {
-	recipe := actionrec.DefaultRecipe()
-	recipe.Samples = clipSamples
-	model, report, err := actionrec.Train(ctx, recipe, l.clips, options)
-	tested := report.Validation.Predictions
-	return model, fmt.Sprintf("It got %d of %d clips right when each was held out.", tested.Within(1), len(tested)), err
-}
-
 // train sends its progress, and then the model's name on the shelf, as lines.
 func (s *Server) train(w http.ResponseWriter, r *http.Request) error {
 	parts, err := receiveParts(r, maxTaughtVideos, func(string) bool { return true })
@@ -81,7 +47,7 @@ func (s *Server) train(w http.ResponseWriter, r *http.Request) error {
 		return badRequest(err)
 	}
 	out := lineWriter{ResponseWriter: w}
-	options := actionrec.TrainOptions{Options: s.Labels.Options, Progress: func(stage string, done, total int) {
+	options := actionrec.TrainOptions{Options: s.Training, Progress: func(stage string, done, total int) {
 		// A client that has left ends the context.
 		_ = out.send(map[string]any{"kind": "progress", "stage": stage, "share": float64(done) / float64(max(total, 1))})
 	}}
