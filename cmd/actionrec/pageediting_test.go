@@ -122,7 +122,8 @@ func learnsFromEditedTimelines(t *testing.T, s *site) {
 	s.analyses(8, actionrec.Segment{End: 8, Label: "wrong"})
 	s.says("POST /app/answer", `{"label": "unknown"}`)
 	b := s.open()
-	for i, poses := range [][]string{{"empty", "squats", "waving", "empty"}, {"waving", "empty", "squats", "waving"}} {
+	// The orders mirror each other, so that only the picture can tell the actions apart.
+	for i, poses := range [][]string{{"squats", "empty", "waving", "squats"}, {"waving", "empty", "squats", "waving"}} {
 		name := fmt.Sprint(i, ".mp4")
 		recordingOf(t, name, uint64(i+1), poses...)
 		b.upload(must(filepath.Abs(name)))

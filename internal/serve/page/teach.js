@@ -84,7 +84,7 @@ function removeAction(id) {
 
 function actionElement({ id }) {
   const name = make("input", {
-    readOnly: id === IDLE, placeholder: "Name an action", ariaLabel: "Name of the action", maxLength: 100, size: 6,
+    readOnly: id === IDLE, placeholder: "Action's name", ariaLabel: "Name of the action", maxLength: 100, size: 6,
     oninput: reported(() => rename(id, name.value)),
   });
   const chooser = make("input", { type: "file", multiple: true, hidden: true });
