@@ -34,6 +34,8 @@ func startChromium(t testing.TB) chromium {
 	acts(0, 1, "standing").Write(t, c.camera)
 	options := append(chromedp.DefaultExecAllocatorOptions[:], chromedp.ExecPath(must(path, err)), chromedp.DisableGPU,
 		chromedp.Flag("disable-component-update", true), chromedp.Flag("no-sandbox", os.Geteuid() == 0),
+		// The address bar's own pages, which no one sees, would cost more than ours.
+		chromedp.Flag("disable-features", "Translate,WebUIOmniboxPopup,WebUIOmniboxAimPopup,PreloadTopChromeWebUI,InitialWebUI,WebUIReloadButton,SpareRendererForSitePerProcess"),
 		chromedp.Flag("use-fake-ui-for-media-stream", true), chromedp.Flag("use-fake-device-for-media-stream", true),
 		chromedp.Flag("use-file-for-fake-video-capture", c.camera))
 	ctx, stop := chromedp.NewExecAllocator(context.Background(), options...)

@@ -13,9 +13,6 @@ import (
 	"actionrec/events"
 )
 
-// clipSamples are those of the page's three-second clips, at the rate of live video.
-const clipSamples = 15
-
 // A lesson is what the page gives to learn from.
 type lesson struct {
 	clips      []actionrec.Clip
@@ -56,9 +53,7 @@ func (l lesson) learn(ctx context.Context, options actionrec.TrainOptions) (*act
 	if len(l.recordings) > 0 {
 		return l.learnTimelines(ctx, options)
 	}
-	recipe := actionrec.DefaultRecipe()
-	recipe.Samples = clipSamples
-	model, report, err := actionrec.Train(ctx, recipe, l.clips, options)
+	model, report, err := actionrec.Train(ctx, actionrec.DefaultRecipe(), l.clips, options)
 	tested := report.Validation.Predictions
 	return model, fmt.Sprintf("It got %d of %d clips right when each was held out.", tested.Within(1), len(tested)), err
 }
