@@ -36,7 +36,7 @@ const familiarityWeight = 0.25
 
 // explainBySamples scores each sample as a video of its own: by the best class's lead over the mean class, and by its familiarity.
 // SVMP's own scores would not do: its plane is fitted to put all of a video's samples on the one side.
-func (r *Recognizer) explainBySamples(ctx context.Context, pass *stream.Pass) (explanation, error) {
+func (r *Recognizer) explainBySamples(ctx context.Context, model *Model, pass *stream.Pass) (explanation, error) {
 	if !slices.ContainsFunc(pass.Recipe.Streams, recipe.Stream.ReadsSamples) {
 		return nil, errors.New("the model has only trajectories, which belong to no one sample")
 	}
@@ -52,7 +52,7 @@ func (r *Recognizer) explainBySamples(ctx context.Context, pass *stream.Pass) (e
 		return func() (func() error, error) { _, err := o.Preview(); return nil, err }
 	})
 	return func() (Result, []Evidence, error) {
-		result, err := r.resultOf(ctx, whole)
+		result, err := r.resultOf(ctx, model, whole)
 		if err != nil {
 			return Result{}, nil, err
 		}

@@ -14,6 +14,7 @@ import (
 	"actionrec/internal/timeline"
 	"actionrec/internal/zeroshot"
 	"actionrec/learn"
+	"actionrec/video"
 )
 
 // A Recognizer names the actions in videos. It is safe for concurrent use.
@@ -54,24 +55,34 @@ func NewRecognizer(model *Model, options Options) (*Recognizer, error) {
 		return verdict, err
 	}
 	r.classify = func(ctx context.Context, clip Clip, share int) (Result, error) {
-		features, err := e.cache.Extract(ctx, stream.Job{Clip: clip}, everyStream, share)
+		features, err := e.toClassify(ctx, model, clip, share)
 		if err != nil {
 			return Result{}, err
 		}
-		return r.resultOf(ctx, features)
+		return r.resultOf(ctx, model, features)
 	}
-	r.explain = r.explainBySamples
+	r.explain = func(ctx context.Context, pass *stream.Pass) (explanation, error) {
+		return r.explainBySamples(ctx, model, pass)
+	}
 	return r, nil
 }
 
-func (r *Recognizer) resultOf(ctx context.Context, features *Features) (Result, error) {
-	verdict, err := r.scorer.Score(ctx, features.Bags)
-	if err != nil {
-		return Result{}, err
+// toClassify returns as much of a clip's features as the model needs. Those that are kept must be whole.
+func (e *Extractor) toClassify(ctx context.Context, model *Model, clip Clip, share int) (*Features, error) {
+	if !model.Recipe().StopsEarly() || e.streams.Features != "" || video.IsBag(clip.Path) {
+		return e.cache.Extract(ctx, stream.Job{Clip: clip}, everyStream, share)
 	}
-	result := verdict.Result(r.scorer.Classes, features.Still)
-	result.Box = features.Box
-	return result, nil
+	return e.streams.ExtractUntil(ctx, clip, share, func(first *Features) (sure bool) {
+		return e.streams.Do(ctx, func() { _, sure = model.Early(first) }) == nil && sure
+	})
+}
+
+func (r *Recognizer) resultOf(ctx context.Context, model *Model, features *Features) (result Result, err error) {
+	err = r.streams.Compute(ctx, func(*engine.Buffers) error {
+		result, err = model.Classify(features)
+		return err
+	})
+	return result, err
 }
 
 // NewLabelRecognizer returns a recognizer that ranks any English labels with X-CLIP, with no training.

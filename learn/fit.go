@@ -37,6 +37,10 @@ func (t *TrainingSet) Fit(ctx context.Context) (_ *Model, rejections *Rejections
 	if err != nil {
 		return nil, nil, err
 	}
+	if f.content.Rejection.Weights == nil {
+		// With few classes or clips the scores are too rough to stop on: a model of two is sure of some wrong answers.
+		f.content.Recipe.Stop = recipe.EarlyStop{}
+	}
 	if c := &f.content; c.Refined != nil {
 		// Refined descriptors hold their own label, so only a whole new fit gives honest scores.
 		answers, _, err := t.holdOutFolds(ctx, c.Classifier.Weights, nil)

@@ -90,13 +90,33 @@ func (m *Model) Negatives(r recipe.Recipe, stream int) [][]float32 {
 	return nil
 }
 
-// Classify names the action in features that were made by the model's recipe.
+// Classify names the action in features that were made by the model's recipe. Where that stops early, the answer
+// is the same whether or not the features hold the samples after the stop.
 func (m *Model) Classify(features *recipe.Features) (Result, error) {
-	v, err := m.Score(features.Bags)
+	if result, sure := m.Early(features); sure {
+		return result, nil
+	}
+	return m.resultOf(features.Bags, features)
+}
+
+// Early returns the answer from the samples before the recipe's early stop, and whether it stands.
+func (m *Model) Early(features *recipe.Features) (_ Result, sure bool) {
+	r := m.content.Recipe
+	if !r.StopsEarly() {
+		return Result{}, false
+	}
+	result, err := m.resultOf(r.Stop.First(features.Bags), features)
+	return result, err == nil && result.Top[0].Score >= r.Stop.Score
+}
+
+func (m *Model) resultOf(bags [][][]float32, of *recipe.Features) (Result, error) {
+	v, err := m.Score(bags)
 	if err != nil {
 		return Result{}, err
 	}
-	return v.Result(m.content.Classes, features.Still), nil
+	result := v.Result(m.content.Classes, of.Still)
+	result.Box = of.Box
+	return result, nil
 }
 
 // Score takes features by stream and then by sample.

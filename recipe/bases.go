@@ -73,6 +73,8 @@ func (c Choices) RecipeFor(ctx context.Context, extracted Recipe) (Recipe, error
 			}
 		}
 	}
+	c.Classic = r.IsClassic()
+	r.Stop = c.earlyStop(r)
 	return r, r.Validate()
 }
 

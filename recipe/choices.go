@@ -129,6 +129,7 @@ func (c Choices) Recipe(ctx context.Context, store models.Store) (Recipe, error)
 	if len(r.Streams) == 0 {
 		return Recipe{}, errors.New("at least one of the frames, the flow and the motion needs a stream")
 	}
+	r.Stop = c.earlyStop(r)
 	return r, r.Validate()
 }
 

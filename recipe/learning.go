@@ -39,7 +39,7 @@ func (r Recipe) ClassifierSettings(threads int) classify.Settings {
 
 // validateLearning checks all that comes after the features.
 func (r Recipe) validateLearning() error {
-	if err := cmp.Or(r.Pooling.Validate(), r.ClassifierSettings(0).Validate()); err != nil {
+	if err := cmp.Or(r.Pooling.Validate(), r.Stop.validate(), r.ClassifierSettings(0).Validate()); err != nil {
 		return err
 	}
 	isSVMP := func(v PooledStream) bool { return v.Method == pooling.SVMP }

@@ -29,7 +29,8 @@ type Recipe struct {
 	// NearKeyFrames moves each sample of a long video to the nearest key frame, where it is quick to decode.
 	NearKeyFrames bool `json:",omitzero"`
 	// Follow shows the streams only the box that holds the action. One that reads every frame still sees the whole picture.
-	Follow bool `json:",omitzero"`
+	Follow bool      `json:",omitzero"`
+	Stop   EarlyStop `json:",omitzero"`
 }
 
 // Flow says how each sample's stack of flow is made.

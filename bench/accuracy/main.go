@@ -101,7 +101,7 @@ var rows = []row{
 }
 
 func main() {
-	only := flag.String("only", "", "measure only the rows, and the tables few, unknown, cameras, shortcuts, keyframes, float, labels, default, small and search, whose names match this pattern")
+	only := flag.String("only", "", "measure only the rows, and the tables few, unknown, cameras, shortcuts, padded, keyframes, float, labels, default, small and search, whose names match this pattern")
 	most := flag.Int("copies", 1000, "film at most this many clips of a set again with each other camera")
 	searched := flag.Int("searched", 3, "search at most this many clips of each group of ucf20")
 	flag.Parse()
@@ -142,7 +142,7 @@ func main() {
 		sets := extractSets(usual(), "ucf20", "kth2", "everyday")
 		smallModels(negativeBag(usual(), showsNoTestedClass(unrelated)), sets[0], sets[1], sets[2])
 	}
-	if !slices.ContainsFunc([]string{"few", "unknown", "shortcuts", "cameras", "keyframes", "float", "labels"}, wanted) {
+	if !slices.ContainsFunc([]string{"few", "unknown", "shortcuts", "padded", "cameras", "keyframes", "float", "labels"}, wanted) {
 		return
 	}
 	sets := extractSets(usual(), "ucf20", "kth2")
@@ -157,7 +157,10 @@ func main() {
 		rejections(unrelated, sets[0], sets[1])
 	}
 	if wanted("shortcuts") {
-		shortcuts(folds()[0])
+		shortcuts(folds())
+	}
+	if wanted("padded") {
+		paddedClips(unrelated, sets[0])
 	}
 	if wanted("cameras") {
 		otherCameras(folds(), *most, must(dataset.Read([]string{in("fights")}, dataset.Options{})).Paths())

@@ -2,60 +2,84 @@ package main
 
 import (
 	"fmt"
+	"math/rand/v2"
+	"slices"
 
 	"actionrec"
-	"actionrec/internal/vec"
+	"actionrec/internal/ablate"
+	"actionrec/pooling"
+	"actionrec/recipe"
 )
 
-// A shortcut classifies with less work in the networks, and returns the share of the samples that they ran on.
-type shortcut func(*actionrec.Model, example) (actionrec.Result, float64)
-
-// only keeps some samples of the two networks' bags. The histograms keep them all.
-func only(model *actionrec.Model, e example, samples []int) (actionrec.Result, float64) {
-	fewer := *e.Features
-	fewer.Bags = [][][]float32{nil, nil, e.Bags[2]}
-	for _, i := range samples {
-		fewer.Bags[0], fewer.Bags[1] = append(fewer.Bags[0], e.Bags[0][i]), append(fewer.Bags[1], e.Bags[1][i])
+// stopped classifies as a model would with another early stop, or with none.
+func stopped(model *actionrec.Model, stop recipe.EarlyStop, f *actionrec.Features) (result actionrec.Result, early bool) {
+	if stop.Samples > 0 {
+		if result = must(model.Score(stop.First(f.Bags))).Result(model.Classes(), f.Still); result.Top[0].Score >= stop.Score {
+			return result, true
+		}
 	}
-	return must(model.Classify(&fewer)), float64(len(samples)) / float64(len(e.Times))
+	return must(model.Score(f.Bags)).Result(model.Classes(), f.Still), false
 }
 
-func spread(share float64) shortcut {
-	return func(model *actionrec.Model, e example) (actionrec.Result, float64) {
-		return only(model, e, vec.Evenly(len(e.Times), int(share*float64(len(e.Times)))))
+// shortcuts tries early stops on each set's held-out clips.
+func shortcuts(sets [][]fold) {
+	fmt.Println("\n| Stop | ucf20 | Stop early | Labels changed | kth2 | Stop early | Labels changed |\n| --- | --- | --- | --- | --- | --- | --- |")
+	for _, stop := range []recipe.EarlyStop{{}, {Samples: 3, Score: 0.95}, {Samples: 4, Score: 0.9}, {Samples: 4, Score: 0.95}, {Samples: 4}, {Samples: 6, Score: 0.95}} {
+		if stop.Samples == 0 {
+			fmt.Print("| None")
+		} else {
+			fmt.Printf("| After %d samples, at a score of %g", stop.Samples, stop.Score)
+		}
+		for _, folds := range sets {
+			var right, early, changed tally
+			for _, f := range folds {
+				for _, e := range f.test {
+					whole, _ := stopped(f.model, recipe.EarlyStop{}, e.Features)
+					result, isEarly := stopped(f.model, stop, e.Features)
+					right.add(result.Top[0].Label == e.Label)
+					early.add(isEarly)
+					changed.add(result.Label != whole.Label)
+				}
+			}
+			fmt.Printf(" | %v | %v | %d", right, early, changed.yes)
+		}
+		fmt.Println(" |")
 	}
 }
 
-func stopEarly(model *actionrec.Model, e example) (actionrec.Result, float64) {
-	if result, share := spread(0.5)(model, e); result.Doubt == "" && result.Top[0].Probability > 0.99 {
-		return result, share
+// paddedClips tests the default networks, trained on trimmed clips, on clips among unrelated footage that is no negative.
+// Histograms cannot be spliced, so they are left out.
+func paddedClips(unrelated []string, examples []example) {
+	half := len(unrelated) / 2
+	networks, mean := recipeOf(actionrec.Choices{Motion: none}), recipeOf(actionrec.Choices{Motion: none, Pooling: pooling.Mean})
+	negatives, padding := negativeBag(networks, unrelated[half:]), extract(networks, actionrec.Clips(unrelated[:half]...))
+	examples = slices.Clone(examples)
+	for i, e := range examples {
+		examples[i].Features = &actionrec.Features{Bags: e.Bags[:len(networks.Streams)]}
 	}
-	return spread(1)(model, e)
-}
-
-// shortcuts tests models that were trained on every sample.
-func shortcuts(folds []fold) {
-	ways := []struct {
-		name string
-		shortcut
-		right, changed tally
-		work           float64
-	}{{name: "None", shortcut: spread(1)}, {name: "Half the samples", shortcut: spread(0.5)}, {name: "Stop after half if 99% sure", shortcut: stopEarly}}
-	for _, f := range folds {
-		for _, e := range f.test {
-			whole := must(f.model.Classify(e.Features))
-			for i := range ways {
-				w := &ways[i]
-				result, share := w.shortcut(f.model, e)
-				w.work += 100 * share
-				w.right.add(result.Top[0].Label == e.Label)
-				w.changed.add(result.Label != whole.Label)
+	shares := [...]float64{0, 0.5, 0.75}
+	var right [3][len(shares)]tally
+	random := rand.New(rand.NewPCG(0, 0))
+	_, all := splits(examples)
+	for _, s := range all {
+		var models []*actionrec.Model
+		for _, r := range []actionrec.Recipe{networks, mean} {
+			model, _, err := trainingSet(r, negatives, s.training).Fit(ctx)
+			models = append(models, must(model, err))
+		}
+		for _, e := range s.test {
+			for i, share := range shares {
+				padded := ablate.Pad(e.Features, padding[random.IntN(len(padding))].Features, share, random)
+				whole, _ := stopped(models[0], recipe.EarlyStop{}, padded)
+				for row, result := range []actionrec.Result{must(models[0].Classify(padded)), whole, must(models[1].Classify(padded))} {
+					right[row][i].add(result.Top[0].Label == e.Label)
+				}
 			}
 		}
 	}
-	fmt.Println("\n| Shortcut | Networks' work | ucf20 | Clips whose label changes |\n| --- | --- | --- | --- |")
-	for _, w := range ways {
-		fmt.Printf("| %s | %.0f | %v | %d |\n", w.name, w.work/float64(w.right.all), w.right, w.changed.yes)
+	fmt.Println("\n| Pooling | Trimmed | 50% padding | 75% padding |\n| --- | --- | --- | --- |")
+	for row, name := range []string{"SVMP + max, stopping early", "SVMP + max, on every sample", "Mean"} {
+		fmt.Printf("| %s | %v | %v | %v |\n", name, right[row][0], right[row][1], right[row][2])
 	}
 }
 

@@ -123,7 +123,7 @@ func (r *run) paddedTable(p padding) *Table {
 			set.Add(clip, features[i], false)
 			for half := 0; share > 0 && half < 2; half++ {
 				clip.Name = string([...]version{paddedForTraining, paddedForTesting}[half])
-				set.Add(clip, pad(features[i], halves[half][random.IntN(len(halves[half]))], share, random), false)
+				set.Add(clip, Pad(features[i], halves[half][random.IntN(len(halves[half]))], share, random), false)
 			}
 		}
 		if share == 0 {
@@ -137,8 +137,8 @@ func (r *run) paddedTable(p padding) *Table {
 	return t
 }
 
-// pad returns the samples that a longer video would give, of which a share is padding, with the clip at a random place in it.
-func pad(clip, padding *actionrec.Features, share float64, random *rand.Rand) *actionrec.Features {
+// Pad returns the samples that a longer video would give, of which a share is padding, with the clip at a random place in it.
+func Pad(clip, padding *actionrec.Features, share float64, random *rand.Rand) *actionrec.Features {
 	samples := len(clip.Bags[0])
 	own := int(math.Round((1 - share) * float64(samples)))
 	start, padded := random.IntN(samples-own+1), &actionrec.Features{}

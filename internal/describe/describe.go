@@ -93,6 +93,9 @@ func (m Model) Lines() (lines []string) {
 	if add("Recipe:"); !r.ReadsBags() {
 		add("  %s of %s", samples, map[bool]string{false: "the whole frame", true: "the box that holds the action"}[r.Follow])
 	}
+	if r.StopsEarly() {
+		add("  the networks stop after %d of them at a score of %g", r.Stop.Samples, r.Stop.Score)
+	}
 	if f := r.Flow; f.Pairs > 0 {
 		add("  flow: %d pairs, %.3g s apart, at %s, by the %s solver", f.Pairs, f.Interval, sizeOf(f.Size), solverOf(f.Solver))
 	}

@@ -70,8 +70,14 @@ func (a accumulator) take(part future[any]) error {
 // Accumulate returns the features of the whole series, which are there once the pass has run.
 // With a sink, the bags go to it as they grow, and are not held.
 func (s *Series) Accumulate(put Sink) *recipe.Features {
+	return s.accumulateParts(put, func(o *Observation) *Observation { return o })
+}
+
+// accumulateParts computes and takes only the part of each observation that choose returns.
+func (s *Series) accumulateParts(put Sink, choose func(*Observation) *Observation) *recipe.Features {
 	a := s.accumulate(s.Recipe.Samples, put)
 	s.Use(func(o *Observation) engine.Task {
+		o = choose(o)
 		return func() (func() error, error) {
 			_, err := o.Compute()
 			return func() error { return a.add(o) }, err
@@ -115,14 +121,10 @@ func (p *Pass) Features(w Window) (*recipe.Features, error) {
 	samples := w.Samples()
 	a := p.accumulate(len(samples), nil)
 	for _, o := range w {
-		thinned := *o
-		thinned.parts = slices.Clone(o.parts)
-		for stream, s := range p.streams {
-			if most := s.settings.Network.Window; most > 0 && !slices.Contains(vec.Spread(samples, most), o) {
-				thinned.parts[stream] = nil
-			}
-		}
-		if err := a.add(&thinned); err != nil {
+		thinned := p.partOf(o, func(s recipe.Stream) bool {
+			return s.Network.Window == 0 || slices.Contains(vec.Spread(samples, s.Network.Window), o)
+		})
+		if err := a.add(thinned); err != nil {
 			return nil, err
 		}
 	}

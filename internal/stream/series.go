@@ -6,6 +6,7 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"actionrec/internal/engine"
+	"actionrec/recipe"
 	"actionrec/video"
 )
 
@@ -108,4 +109,16 @@ func (o *Observation) Compute() (func() error, error) {
 		}
 	}
 	return nil, streams.Wait()
+}
+
+// partOf returns an observation as only some streams made it. The two share their work.
+func (p *Pass) partOf(o *Observation, wanted func(recipe.Stream) bool) *Observation {
+	part := *o
+	part.parts = slices.Clone(o.parts)
+	for stream, s := range p.streams {
+		if !wanted(s.settings) {
+			part.parts[stream] = nil
+		}
+	}
+	return &part
 }
