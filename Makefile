@@ -28,7 +28,7 @@ NVCC := $(call prefix,nvcc,$(NVCC_PACKAGES))
 LINT := $(call prefix,lint,$(LINT_PACKAGES))
 PEER := $(call prefix,peer,$(PEER_PACKAGES))
 # The variables unset here would hold the peer's BLAS to an older CPU's kernels.
-PEER_PYTHON := env -u OPENBLAS_CORETYPE -u OPENBLAS_L2_SIZE $(PEER)/bin/python
+export PEER_PYTHON := env -u OPENBLAS_CORETYPE -u OPENBLAS_L2_SIZE $(PEER)/bin/python
 
 export CGO_ENABLED := 1
 export CGO_CPPFLAGS := -I$(NATIVE)/include/opencv4 -idirafter $(NATIVE)/include

@@ -118,7 +118,7 @@ func TestExtractedFeaturesServeVideosThatHaveMoved(t *testing.T) {
 }
 
 func TestFeaturesThatRelease030KeptAreStillRead(t *testing.T) {
-	r, dir := motionAlone(t, "histograms"), t.TempDir()
+	r, dir := quick(t, Choices{Classic: true, Frames: NoStream, Flow: NoStream, Motion: "histograms"}), t.TempDir()
 	f, origin := must(newExtractor(t, r, Options{}).Extract(t.Context(), sampleClip)), must(store.OriginOf(video.Source{Path: sampleClip}))
 	// That release gave this recipe's stream a store of this name, and each clip an entry named after its place.
 	kept := must(store.Open(filepath.Join(dir, ".actionrec/kept/547c0280867a768e87d5008115ed89b0"), store.Kind{Name: "features"}, 0, nil))

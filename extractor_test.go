@@ -114,10 +114,13 @@ func TestEightBitFeaturesFollowFloat(t *testing.T) {
 	features := func(c Choices) [][][]float32 {
 		return must(newExtractor(t, quick(t, c), Options{}).Extract(t.Context(), sampleClip)).Bags[:2]
 	}
-	rounded, exact := features(Choices{}), features(Choices{Float: true})
-	for stream := range exact {
-		if cosine := vec.Cosine(slices.Concat(rounded[stream]...), slices.Concat(exact[stream]...)); cosine < 0.97 || cosine == 1 {
-			t.Errorf("stream %d: cosine %.4f", stream, cosine)
+	// The default's flow is exactly zero over this clip's still background, where every position rounds alike.
+	for classic, least := range map[bool][2]float64{true: {0.97, 0.97}, false: {0.97, 0.8}} {
+		rounded, exact := features(Choices{Classic: classic}), features(Choices{Classic: classic, Float: true})
+		for stream := range exact {
+			if cosine := vec.Cosine(slices.Concat(rounded[stream]...), slices.Concat(exact[stream]...)); cosine < least[stream] || cosine == 1 {
+				t.Errorf("classic %v, stream %d: cosine %.4f", classic, stream, cosine)
+			}
 		}
 	}
 }

@@ -66,7 +66,7 @@ func TestAnImportedFlowNetworkGetsItsPairsAsGreyLevels(t *testing.T) {
 
 func TestImportedSafetensorsMatchTheBuiltInNetwork(t *testing.T) {
 	store, builtIn := newStore(t), must(models.Store{}.Find(t.Context(), "resnet18"))
-	want, _ := firstFeature(t, models.Store{}, Choices{Frames: "resnet18", Flow: NoStream, Float: true}, sampleClip)
+	want, _ := firstFeature(t, models.Store{}, Choices{Classic: true, Frames: "resnet18", Flow: NoStream, Float: true}, sampleClip)
 	must(engine.ImportNetwork(engine.Import{Name: "mine", Path: must(models.Store{}.Path(builtIn))}, store))
 	if got, _ := firstFeature(t, store, Choices{Frames: "mine", Flow: NoStream}, sampleClip); !reflect.DeepEqual(got, want) {
 		t.Error("the features differ")

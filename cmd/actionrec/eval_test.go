@@ -28,7 +28,7 @@ func TestTrainAndEvalReuseExtractedFeatures(t *testing.T) {
 	put("new.mp4", must(os.ReadFile(filepath.Join(testdata, "leftwards.mp4"))))
 	recipe := []string{"--frames", "none", "--samples", "4"}
 	command(t, 0, append([]string{"extract", "clips", "-o", "features"}, recipe...)...)
-	command(t, 1, "train", "clips", "-o", "my.model", "--features", "features")
+	command(t, 1, "train", "clips", "-o", "my.model", "--features", "features", "--samples", "5")
 	test := put("test.txt", []byte("new.mp4 left"))
 	if r := evaluate(t, append(recipe, test, "--train", "clips")...); r.Top1 != 1 || r.Splits[0].Clips != 1 {
 		t.Errorf("%+v", r)

@@ -104,7 +104,7 @@ func matches(pattern string) int { return len(must(filepath.Glob(pattern))) }
 func TestExtractWritesWhatThePipelineComputes(t *testing.T) {
 	videos(t, 3)
 	command(t, 0, extractTo("out")...)
-	model := must(actionrec.Bundled())
+	model := must(actionrec.Classic())
 	recipe := model.Recipe()
 	recipe.Samples = 3
 	extractor := must(actionrec.NewExtractor(recipe, actionrec.Options{}))

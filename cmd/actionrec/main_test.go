@@ -15,7 +15,7 @@ import (
 
 // The tests run this binary again as the command, so that they see what native code prints too.
 func TestMain(m *testing.M) {
-	if strings.HasPrefix(os.Args[0], "actionrec") || filepath.Base(os.Args[0]) == "denseflow" {
+	if name := filepath.Base(os.Args[0]); name == "actionrec" || name == "actionrec-decoder" || name == "denseflow" {
 		main()
 	}
 	scratch = must(os.MkdirTemp("", "actionrec-tests-"))
