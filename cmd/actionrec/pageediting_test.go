@@ -9,13 +9,12 @@ import (
 	"strings"
 	"testing"
 
-	"actionrec/internal/dataset"
-
 	"github.com/chromedp/cdproto/performance"
 	"github.com/chromedp/chromedp"
 	"github.com/chromedp/chromedp/kb"
 
 	"actionrec"
+	"actionrec/internal/dataset"
 )
 
 // openWalk opens 12 s that the model calls walk, unknown and run.
@@ -199,16 +198,23 @@ func BenchmarkAnHoursTimeline(t *testing.B) {
 		return metrics[slices.IndexFunc(metrics, func(m *performance.Metric) bool { return m.Name == "TaskDuration" })].Value
 	}
 	const repeats = 64
-	for _, step := range [][3]string{
-		{"zoom", "", `$(i % 16 < 8 ? "#zoom-in" : "#zoom-out").click()`},
-		{"edit", kb.ArrowDown, `$("#palette").children[1 + i % 2].click()`},
-		{"scroll", "++++++", `$("#scroller").scrollLeft += 200`},
-	} {
-		b.keys("#track", step[1])
+	measure := func(name string, step func(i int)) {
 		before := busy()
-		must(script[bool](b, fmt.Sprintf(`(async () => { for (let i = 0; i < %d; i++) { %s; await new Promise(requestAnimationFrame) } return true })()`, repeats, step[2])))
+		for i := range repeats {
+			step(i)
+			must(script[float64](b, `new Promise(requestAnimationFrame)`))
+		}
 		b.ready()
-		t.ReportMetric(1000*(busy()-before)/repeats, "ms/"+step[0])
+		t.ReportMetric(1000*(busy()-before)/repeats, "ms/"+name)
 	}
+	measure("zoom", func(i int) { b.do(chromedp.Click(chromedp.CSS([]string{"#zoom-in", "#zoom-out"}[i/8%2]))) })
+	b.keys("#track", kb.ArrowDown)
+	measure("relabel", func(i int) { b.do(chromedp.KeyEvent(fmt.Sprint(2 + i%2))) })
+	b.keys("#track", "++++++")
+	measure("scroll", func(int) { must(script[float64](b, `$("#scroller").scrollLeft += 200`)) })
+	x, y := b.at("#timeline button:nth-child(9)", 0.05)
+	b.do(chromedp.MouseEvent(chromedp.MousePressed, x, y, chromedp.ButtonLeft))
+	measure("drag", func(i int) { b.do(chromedp.MouseEvent(chromedp.MouseMoved, x+5*float64(i+1), y, chromedp.ButtonLeft)) })
+	b.until(`$("#timeline button:nth-child(8)").offsetWidth > 5 * %d`, repeats)
 	t.ReportMetric(0, "ns/op")
 }
