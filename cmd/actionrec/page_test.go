@@ -59,6 +59,7 @@ func showsAnUpload(t *testing.T, s *site) {
 	b.do(chromedp.Click(chromedp.CSS("#timeline button:last-child")))
 	b.until(`Math.abs($("#video").currentTime - 10) < 0.6 && texts("#caption") == %q && texts("#ranking span").startsWith(%[1]q)`, markup)
 	b.until(`$("#flow").naturalWidth > 0 && document.querySelectorAll("#evidence img").length == 30 && !$("#caption i, #status img")`)
+	b.until(`$("#box").checkVisibility() && $("#boxes").getAttribute("viewBox") == "0 0 160 120"`)
 	b.press("#timeline button")
 	b.until(`$("#video").currentTime == 0 && texts("#caption") == "squats"`)
 	b.fitsAPhone("phone")
@@ -131,7 +132,7 @@ func showsOnlyWhatWasAnalysed(t *testing.T, s *site) {
 	b.press("#play")
 	b.keys("#track", kb.Home)
 	b.until(`texts("#caption") == "walk" && texts("#ranking b") == "100%%" && texts("#by") == "Second opinion, by X-CLIP" && $("#caption").dataset.note == "second opinion"`)
-	// The box is the middle of the picture, and half as high.
+	// The box is the middle of the picture, and half as high, though the server counts other pixels than the browser does.
 	b.until(`((box, screen) => Math.abs(box.x + box.width / 2 - screen.x - screen.width / 2) < 2 && Math.abs(box.height - screen.height / 2) < 4)(
 		$("#box").getBoundingClientRect(), $("#screen").getBoundingClientRect())`)
 	b.keys("#track", kb.End)

@@ -79,7 +79,7 @@ func sendMoments(w http.ResponseWriter, r *http.Request, until, end float64, lab
 	for time := 0.1; time < until; time += 0.2 {
 		sendLine(w, map[string]any{
 			"kind": "moment", "time": time, "end": end, "label": label, "top": []actionrec.Guess{{Label: label, Probability: 1}},
-			"by": learn.BySecond, "box": actionrec.Box{X: 16, Y: 12, Width: 32, Height: 24},
+			"by": learn.BySecond, "box": actionrec.Box{X: 8, Y: 6, Width: 16, Height: 12}, "picture": actionrec.Box{Width: 32, Height: 24},
 		})
 	}
 	_ = http.NewResponseController(w).Flush()

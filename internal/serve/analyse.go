@@ -21,6 +21,7 @@ type message struct {
 	Doubt    learn.Doubt         `json:"doubt,omitempty"`
 	By       string              `json:"by,omitempty"`
 	Box      actionrec.Box       `json:"box,omitzero"`
+	Picture  actionrec.Box       `json:"picture,omitzero"` // around the box, since browsers measure a frame in their own ways
 	Top      []actionrec.Guess   `json:"top,omitempty"`
 	Frame    []byte              `json:"frame,omitempty"` // a JPEG
 	Flow     []byte              `json:"flow,omitempty"`
@@ -34,6 +35,12 @@ const pageClasses = 5
 func (s *Server) messageOf(kind string, r actionrec.Result) message {
 	r = answer.Style{Top: max(s.Top, pageClasses), NoReject: s.NoReject}.Apply(r)
 	return message{Kind: kind, Label: r.Label, Doubt: r.Doubt, By: r.By, Box: r.Box, Top: r.Top}
+}
+
+func (s *Server) momentOf(u actionrec.Update) message {
+	m := s.messageOf("moment", u.Result)
+	m.Time, m.End, m.Picture = u.Time, u.End, u.Picture
+	return m
 }
 
 func (m message) with(g stream.Preview) (_ message, err error) {
@@ -66,8 +73,8 @@ func (s *Server) analyse(w http.ResponseWriter, r *http.Request) error {
 	return s.finish(r, &out, s.withVideo(r, func(video upload) error {
 		due := 0.0
 		options := actionrec.SlideOptions{NoReject: s.NoReject, Pictures: true, Tell: func(u actionrec.Update) error {
-			m := s.messageOf("moment", u.Result)
-			if m.Time, m.End = u.Time, u.End; u.Time < due {
+			m := s.momentOf(u)
+			if u.Time < due {
 				return send(m, stream.Preview{})
 			}
 			due = u.Time + u.End/mostPictures

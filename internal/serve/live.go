@@ -87,8 +87,8 @@ func (s *Server) live(w http.ResponseWriter, r *http.Request) error {
 	}
 	if err == nil {
 		err = chosen.Watch(ctx, decode.Pictures(next), actionrec.SlideOptions{NoReject: s.NoReject, Pictures: true, Tell: func(u actionrec.Update) error {
-			m, err := s.messageOf("moment", u.Result).with(stream.Preview{Flow: u.Flow})
-			if m.Time = u.Time; err != nil {
+			m, err := s.momentOf(u).with(stream.Preview{Flow: u.Flow})
+			if err != nil {
 				return err
 			}
 			return send(m)

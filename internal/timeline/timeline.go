@@ -26,6 +26,8 @@ type Options struct {
 type Update struct {
 	Time float64
 	End  float64 // of the video, or 0 where it is live
+	// Picture is the part of the frame that was read, in the pixels of the result's Box.
+	Picture video.Box
 	learn.Result
 	stream.Preview
 }
@@ -100,7 +102,7 @@ func (s slidingSeries) score(window stream.Window) (learn.Verdict, error) {
 
 func updateOf(o *stream.Observation, result learn.Result) (u Update, err error) {
 	result.Box = o.Box
-	if u = (Update{Time: o.Time, End: o.End, Result: result}); o.Preview != nil {
+	if u = (Update{Time: o.Time, End: o.End, Picture: o.Picture, Result: result}); o.Preview != nil {
 		u.Preview, err = o.Preview()
 	}
 	return u, err

@@ -57,7 +57,7 @@ const converse = (query, signal) => new Promise((resolve) => {
     const message = JSON.parse(data);
     if (message.kind === "taken") unconfirmed--;
     else if (message.kind === "error") error = message.error;
-    else if (!signal.aborted) update({ live: { status: "Live", moment: message }, frameSize: `${canvas.width} ${canvas.height}` });
+    else if (!signal.aborted) update({ live: { status: "Live", moment: message } });
   };
   const send = (now, { captureTime = now }) => {
     if (socket.readyState !== WebSocket.OPEN) return;

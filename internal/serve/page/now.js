@@ -62,10 +62,11 @@ watch(() => [atPlayhead("pictures"), state.flipping], (picture, flipping) => {
 });
 
 // The server's own frames, which show where the browser cannot play, have the box drawn on them.
-watch(() => [atPlayhead("moments")?.box, !state.flipping && state.frameSize], (box, size) => {
-  $("boxes").toggleAttribute("hidden", !box || !size);
-  if (!box || !size) return;
-  $("boxes").setAttribute("viewBox", `0 0 ${size}`);
+watch(() => [!state.flipping && atPlayhead("moments")], (moment) => {
+  const { box, picture } = moment || {};
+  $("boxes").toggleAttribute("hidden", !box);
+  if (!box) return;
+  $("boxes").setAttribute("viewBox", picture.join(" "));
   ["x", "y", "width", "height"].forEach((name, i) => $("box").setAttribute(name, box[i]));
 });
 

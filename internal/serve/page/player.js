@@ -13,7 +13,7 @@ export function seek(seconds) {
 }
 
 watch(() => [state.stream, current()?.id], (stream, id, signal) => {
-  update({ time: 0, paused: false, flipping: false, playable: 0, frameSize: null });
+  update({ time: 0, paused: false, flipping: false, playable: 0 });
   document.body.dataset.source = stream ? "camera" : id ? "video" : "none";
   signal.onabort = () => {
     URL.revokeObjectURL(video.src);
@@ -25,7 +25,6 @@ watch(() => [state.stream, current()?.id], (stream, id, signal) => {
   if (stream || !id) return;
   video.addEventListener("error", () => update({ flipping: true }), { signal });
   video.addEventListener("loadedmetadata", () => update({ flipping: !video.videoWidth, playable: isFinite(video.duration) ? video.duration : 0 }), { signal });
-  video.addEventListener("resize", () => update({ frameSize: `${video.videoWidth} ${video.videoHeight}` }), { signal });
   video.src = URL.createObjectURL(current().file);
 });
 

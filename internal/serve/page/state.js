@@ -19,7 +19,7 @@ export const state = {
   // The source: the camera once it has a stream, or else the video or clip whose id is open.
   camera: false, stream: null, live: null,
   opened: new Map(), open: null, analysis: null, answers: new Map(),
-  time: 0, paused: false, flipping: false, playable: 0, frameSize: null,
+  time: 0, paused: false, flipping: false, playable: 0,
 
   // Editing. A time within it stands for the selected segment, and a draft is the events during a drag.
   selected: null, draft: null, zoom: 1, scrolled: 0, width: 0, lastLabel: "event",

@@ -1,6 +1,6 @@
 // Keeps the state's records in the browser's database, and the same in every tab. A change shows at once,
 // and is stored only if the records that it replaces are still the stored ones, so a stale tab overwrites nothing.
-import { state, update, withEntry } from "./state.js";
+import { state, update, watch, withEntry } from "./state.js";
 
 // Version 1 had the first two. Their records are unchanged, but have no stamp.
 const STORES = ["actions", "clips", "timelines", "files", "models"];
@@ -48,6 +48,8 @@ otherTabs.onmessage = load;
 // A tab that was frozen, or left for another page, has missed those messages.
 document.addEventListener("visibilitychange", () => document.hidden || load());
 addEventListener("beforeunload", (event) => state.saving && event.preventDefault());
+// A browser that runs short of room may otherwise clear a site's data unasked.
+watch(() => [state.clips.size + state.timelines.size > 0], (hasWork) => hasWork && navigator.storage?.persist());
 
 async function apply(steps) {
   changes++;
