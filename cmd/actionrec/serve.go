@@ -25,10 +25,11 @@ func serveCommand() *cli.Command {
 	return &cli.Command{
 		Name:        "serve",
 		Usage:       "open a page for videos, the camera and teaching, and an HTTP API",
-		Description: "Programs POST a video to /v1/classify, as the body or as the multipart field \"video\". GET /healthz is the health check.",
+		Description: "Programs POST a video to /v1/classify or /v1/timeline, as the body or as the multipart field \"video\". GET /healthz is the health check.",
 		Flags: slices.Concat([]cli.Flag{
 			&cli.StringFlag{Name: "addr", Value: "127.0.0.1:8080", Usage: "listen on `HOST:PORT`; beyond loopback it needs a token", Destination: &o.Address},
 			&cli.StringFlag{Name: "token", EnvVars: []string{env.Token}, Usage: "ask clients for this `SECRET`", Destination: &o.Token, DefaultText: "none"},
+			&cli.StringSliceFlag{Name: "allow-origin", Usage: "let the pages of `SITE`, such as https://example.org, call /v1; repeat it for more"},
 			&cli.StringFlag{Name: "tls-cert", Usage: "serve HTTPS with the certificate in `FILE`", Destination: &o.Certificate},
 			&cli.StringFlag{Name: "tls-key", Usage: "the certificate's private key is in `FILE`", Destination: &o.Key},
 			&cli.IntFlag{Name: "max-upload", Value: 1024, Usage: "refuse an upload of more than `MB`", Destination: &o.maxUpload, Action: atLeastOne("max-upload")},
@@ -38,6 +39,11 @@ func serveCommand() *cli.Command {
 		Action: func(c *cli.Context) error {
 			if c.Args().Present() {
 				return usage(c, "serve takes no videos: drop them on its page")
+			}
+			for _, site := range c.StringSlice("allow-origin") {
+				if err := o.AllowOrigin(site); err != nil {
+					return usage(c, "--allow-origin: %v", err)
+				}
 			}
 			if err := o.Validate(); err != nil {
 				return usage(c, "%v", err)

@@ -24,7 +24,7 @@ type timelineOptions struct {
 	timeline, vtt         bool
 	annotate, plot, clips string
 	minDuration           float64
-	rows                  events.Table // with --csv
+	rows                  answer.TimelineTable // with --csv
 }
 
 func (o *timelineOptions) timelineFlags() []cli.Flag {
@@ -69,7 +69,7 @@ func (o *classifyOptions) timelines(ctx context.Context, recognizer *actionrec.R
 	return func(yield func(error) bool) {
 		var err error
 		if o.csv {
-			if o.rows, err = events.StartTable(os.Stdout, "probability"); err != nil {
+			if o.rows, err = answer.StartTimelineTable(os.Stdout); err != nil {
 				yield(err)
 				return
 			}
@@ -97,9 +97,7 @@ func (o *classifyOptions) printTimeline(clip actionrec.Clip, segments []actionre
 	case o.json:
 		err = answer.WriteLine(os.Stdout, answer.TimelineOf(clip.Path, segments))
 	case o.csv:
-		for _, s := range segments {
-			err = cmp.Or(err, o.rows.Add(clip.Path, s.Event(), fmt.Sprintf("%.4f", s.Probability)))
-		}
+		err = o.rows.Add(clip.Path, segments)
 	case o.vtt:
 		_, err = io.WriteString(os.Stdout, webVTT(segments))
 	default:

@@ -20,6 +20,8 @@ type Access struct {
 	Token   string
 	// Certificate and Key name PEM files.
 	Certificate, Key string
+
+	origins []string // see [Access.AllowOrigin]
 }
 
 func isLoopback(host string) bool {
@@ -68,12 +70,15 @@ func (a Access) URL(listener net.Listener) string {
 
 // A guard keeps other sites, and clients without the token, away from the server.
 type guard struct {
-	token string
+	token   string
+	origins []string
 	// pass stands for the token in a browser's cookie, which other ports of the host get too. It ends with the process.
 	pass, cookie string
 }
 
-func newGuard(token string) guard { return guard{token, rand.Text(), "actionrec-" + rand.Text()[:8]} }
+func newGuard(a Access) guard {
+	return guard{a.Token, a.origins, rand.Text(), "actionrec-" + rand.Text()[:8]}
+}
 
 func same(given, secret string) bool {
 	a, b := sha256.Sum256([]byte(given)), sha256.Sum256([]byte(secret))
@@ -87,8 +92,8 @@ func (g guard) checkSite(r *http.Request) error {
 		return refusal{http.StatusForbidden, errors.New("this server answers only to localhost; under another name it needs a token")}
 	}
 	for _, origin := range r.Header.Values("Origin") {
-		if parsed, err := url.Parse(origin); err != nil || !strings.EqualFold(parsed.Host, r.Host) {
-			return refusal{http.StatusForbidden, errors.New("pages of other sites may not use this server")}
+		if parsed, err := url.Parse(origin); !g.welcomes(r) && (err != nil || !strings.EqualFold(parsed.Host, r.Host)) {
+			return refusal{http.StatusForbidden, errors.New("pages of other sites may not use this server; --allow-origin opens /v1 to one")}
 		}
 	}
 	return nil

@@ -6,16 +6,21 @@ import (
 	"fmt"
 	"net/http"
 	"net/url"
+	"slices"
 	"strconv"
+	"strings"
 
 	"actionrec"
 	"actionrec/internal/answer"
 )
 
-// styleOf lets a query change the server's --top and --no-reject.
-func (s *Server) styleOf(query url.Values) (style answer.Style, err error) {
+// styleOf lets a query change the server's --top and --no-reject. It refuses any parameter but a route's own.
+func (s *Server) styleOf(query url.Values, parameters ...string) (style answer.Style, err error) {
 	style = s.Style
 	for name := range query {
+		if !slices.Contains(parameters, name) {
+			return style, badRequest(fmt.Errorf("no parameter %q: there are %s", name, strings.Join(parameters, ", ")))
+		}
 		switch value := query.Get(name); name {
 		case "top":
 			if style.Top, err = strconv.Atoi(value); err != nil || style.Top < 1 {
@@ -25,16 +30,13 @@ func (s *Server) styleOf(query url.Values) (style answer.Style, err error) {
 			if style.NoReject, err = strconv.ParseBool(cmp.Or(value, "true")); err != nil {
 				return style, badRequest(errors.New("no_reject must be true or false"))
 			}
-		case "name":
-		default:
-			return style, badRequest(fmt.Errorf("no parameter %q: there are top, no_reject and name", name))
 		}
 	}
 	return style, nil
 }
 
 func (s *Server) classify(w http.ResponseWriter, r *http.Request) error {
-	style, err := s.styleOf(r.URL.Query())
+	style, err := s.styleOf(r.URL.Query(), "top", "no_reject", "name")
 	if err != nil {
 		return err
 	}

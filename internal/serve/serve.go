@@ -54,7 +54,7 @@ type Server struct {
 func New(recognizer *actionrec.Recognizer, settings Settings) *Server {
 	threads := settings.Labels.Shared.Threads()
 	return &Server{
-		Settings: settings, guard: newGuard(settings.Token), usual: recognizer, others: newShelf(),
+		Settings: settings, guard: newGuard(settings.Access), usual: recognizer, others: newShelf(),
 		lobby: newRoom(lobbyPlaces, math.Inf(1)), admitted: newRoom(4*threads+4, safePace),
 		working: semaphore.NewWeighted(int64(threads + 2)), watching: semaphore.NewWeighted(int64(threads + 1)),
 	}
@@ -90,6 +90,7 @@ func (s *Server) routes() http.Handler {
 		"GET /healthz":      func(w http.ResponseWriter, _ *http.Request) error { return reply(w, map[string]string{"status": "ok"}) },
 		"POST /sign-in":     s.guard.signIn,
 		"POST /v1/classify": s.private(s.admit(s.MaxUpload, s.classify)),
+		"POST /v1/timeline": s.private(s.admit(s.MaxUpload, s.timeline)),
 	}
 	for pattern, handle := range s.pageRoutes() {
 		routes[pattern] = s.private(handle)
@@ -112,9 +113,9 @@ func (s *Server) routes() http.Handler {
 		h.Set("Cache-Control", "no-store")
 		if err := s.guard.checkSite(r); err != nil {
 			s.fail(w, r, err)
-			return
+		} else if !s.guard.share(w, r) {
+			mux.ServeHTTP(w, r)
 		}
-		mux.ServeHTTP(w, r)
 	})
 }
 
