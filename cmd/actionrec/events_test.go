@@ -2,14 +2,20 @@ package main
 
 import (
 	"bytes"
+	"encoding/json"
+	"errors"
 	"image/png"
+	"io"
 	"math"
 	"net/http"
+	"net/http/httptest"
 	"os"
 	"path/filepath"
 	"regexp"
+	"slices"
 	"strings"
 	"testing"
+	"time"
 
 	"actionrec"
 	"actionrec/decode"
@@ -82,6 +88,28 @@ func TestTheAPIGivesTimelinesToASiteThatIsAllowed(t *testing.T) {
 		response := must(s.client.Do(request))
 		if response.Body.Close(); response.StatusCode != c.status || response.Header.Get("Access-Control-Allow-Origin") != c.shared {
 			t.Errorf("%+v: %s %v", c, response.Status, response.Header)
+		}
+	}
+}
+
+// checkLiveEvents plays a video to webcam, whose receiver fails once.
+func checkLiveEvents(t *testing.T, video, model string, labels ...string) {
+	var posted []string
+	receiver := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		if posted = append(posted, string(must(io.ReadAll(r.Body)))); len(posted) == 1 {
+			w.WriteHeader(http.StatusServiceUnavailable)
+		}
+	}))
+	began := time.Now()
+	out, errOut := command(t, 0, "webcam", "--source", video, "-m", model, "--webhook", receiver.URL, "--min-duration", "0.5")
+	if receiver.Close(); len(lines(out)) != 2*len(labels) || !slices.Equal(posted[1:], lines(out)) || !strings.Contains(errOut, "503") {
+		t.Fatal(out, posted, errOut)
+	}
+	for i, label := range labels {
+		var start, end events.Notice
+		must(0, errors.Join(json.Unmarshal([]byte(posted[1+2*i]), &start), json.Unmarshal([]byte(posted[2+2*i]), &end)))
+		if start.Type != "start" || end.Type != "end" || start.ID != end.ID || start.Label != label || start.Time.Before(began) || !end.Time.After(start.Time) {
+			t.Errorf("%+v and %+v", start, end)
 		}
 	}
 }

@@ -52,6 +52,9 @@ func TestRecordingsTeachATimeline(t *testing.T) {
 		t.Error(out)
 	}
 
+	startServer(t, "-m", "my.model").expect(200, "c.mp4,standing,", "POST", "/v1/timeline?name=c.mp4&format=csv", must(os.ReadFile("c.mp4")))
+	checkLiveEvents(t, "c.mp4", "my.model", "squats", "standing")
+
 	out, _ = command(t, 0, strings.Fields("eval test.csv --recordings -m my.model -o scores --features kept")...)
 	if _, err := os.Stat("scores/timelines.png"); err != nil || !strings.Contains(out, "F1 of events: 100.0 at overlap 0.25, and 100.0 at 0.5") {
 		t.Error(out, err)

@@ -39,7 +39,8 @@ func TestATimelineInEachForm(t *testing.T) {
 			t.Errorf("segment %d: %+v", i, s)
 		}
 	}
-	if one := segmentsOf(t, video, "-m", model, "--threads", "1"); !reflect.DeepEqual(one, got) {
+	notKept := testclip.FFmpeg(t, filepath.Join(t.TempDir(), "copy.mp4"), "-i", video, "-c", "copy", "-metadata", "title=copy")
+	if one := segmentsOf(t, notKept, "-m", model, "--threads", "1"); !reflect.DeepEqual(one, got) {
 		t.Errorf("on one thread: %+v", one)
 	}
 	subtitles, _ := command(t, 0, "classify", "--vtt", video, "-m", model)

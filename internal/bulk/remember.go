@@ -1,6 +1,8 @@
 package bulk
 
 import (
+	"cmp"
+
 	"actionrec/internal/cborcodec"
 	"actionrec/internal/store"
 	"actionrec/recipe"
@@ -15,7 +17,7 @@ func Remember[T any](c *CachingExtractor, clip video.Clip, settings any, compute
 	}
 	content, err := c.contents.Whole(clip.Path)
 	part := clip.Source()
-	part.Path = content
+	part.Path, part.FrameRate = content, cmp.Or(part.FrameRate, 25) // as zero means
 	var streams []recipe.Recipe
 	for i := range c.Recipe.Streams {
 		streams = append(streams, c.AsRun(c.Recipe).Alone(i))
