@@ -3,6 +3,7 @@ package main
 import (
 	"fmt"
 	"math"
+	"net/http"
 	"os"
 	"path/filepath"
 	"slices"
@@ -35,6 +36,8 @@ func (b tab) shows(want string) {
 
 func editsByMouse(t *testing.T, s *site) {
 	b, path := openWalk(t, s)
+	b.do(chromedp.MouseClickXY(b.at("#track", 6.0/12)))
+	b.until(`texts("#caption") == "unknown" && $("#ranking.doubted") && texts("#doubt") == "None of these leads for long enough."`)
 	b.drag(4.0/12, 3.0/12)
 	b.shows("walk 0, unknown 3, run 8")
 	b.drag(5.0/12, 9.0/12)
@@ -119,7 +122,7 @@ func learnsFromEditedTimelines(t *testing.T, s *site) {
 	t.Chdir(t.TempDir())
 	// Until it is trained, what the model says is only there to be corrected.
 	s.analyses(8, actionrec.Segment{End: 8, Label: "wrong"})
-	s.says("POST /app/answer", `{"label": "unknown"}`)
+	s.fake("POST /app/answer", func(http.ResponseWriter, *http.Request) { t.Error("it read an annotated video again") })
 	b := s.open()
 	// The orders mirror each other, so that only the picture can tell the actions apart.
 	for i, poses := range [][]string{{"squats", "empty", "waving", "squats"}, {"waving", "empty", "squats", "waving"}} {
@@ -140,7 +143,7 @@ func learnsFromEditedTimelines(t *testing.T, s *site) {
 	b.press("#train-here")
 	b.until(`texts("#taught-status").startsWith("Trained. On videos that were held out") && texts("#by") != "By the server's model"`)
 
-	s.fakes.Clear()
+	s.fakes.Delete("POST /app/analyse")
 	recordingOf(t, "new.mp4", 3, "squats", "empty", "waving")
 	b.upload(must(filepath.Abs("new.mp4")))
 	b.until(`texts("#status") == "new.mp4" && texts("#owner") == "The model's"`)

@@ -8,7 +8,7 @@ import { state, watch } from "./state.js";
 import { current, isSecondOpinion } from "./videos.js";
 
 const SAMPLE = 0.2; // seconds
-const doubts = { still: "Nothing is moving.", unfamiliar: "It looks like none of these." };
+const doubts = { still: "Nothing is moving.", unfamiliar: "It looks like none of these.", brief: "None of these leads for long enough." };
 
 // What has not been analysed has no answer, however close to one it is.
 function atPlayhead(list) {
@@ -36,8 +36,14 @@ function whyNoAnswer() {
   return state.analysis?.error ? "This part was not analysed." : "This part has not been analysed yet.";
 }
 
-watch(() => [atPlayhead("moments"), label(), whyNoAnswer()], (moment, shown, why) => {
-  const doubt = shown === UNKNOWN || current()?.timeline ? doubts[moment?.doubt] : undefined;
+// The model's timeline overrules a single window, both ways.
+function doubtAtPlayhead() {
+  const moment = atPlayhead("moments");
+  if (current()?.timeline) return doubts[moment?.doubt];
+  return label() === UNKNOWN && moment ? doubts[moment.doubt] ?? (moment.label === UNKNOWN ? undefined : doubts.brief) : undefined;
+}
+
+watch(() => [atPlayhead("moments"), doubtAtPlayhead(), whyNoAnswer()], (moment, doubt, why) => {
   setText($("doubt"), moment ? doubt ?? "" : why);
   $("ranking").classList.toggle("doubted", Boolean(doubt));
   // Rows are kept, so that their bars glide.

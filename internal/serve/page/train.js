@@ -40,7 +40,7 @@ function form() {
 }
 
 $("train").onclick = $("train-here").onclick = reported(() => {
-  update({ tab: "taught" });
+  update({ tab: "taught", notice: null });
   update({ training: { body: form(), lesson: lesson() } });
 });
 $("stop-training").onclick = () => (update({ training: null }), $("train").focus());

@@ -46,7 +46,7 @@ export async function keepFile(id) {
 export async function openVideos(files) {
   const read = await Promise.allSettled(files.map(idOf));
   const added = new Map(read.flatMap(({ value }, i) => (value ? [[value, files[i]]] : [])));
-  update({ opened: new Map([...state.opened, ...added]) });
+  update({ opened: new Map([...state.opened, ...added]), notice: null });
   const saving = [...added].flatMap(([id, file]) => {
     const waiting = [...state.timelines.values()].find((timeline) => timeline.awaitsVideo && isNamed(file.name, timeline.name));
     const joined = waiting && !state.timelines.has(id) && change([["timelines", waiting.id], ["timelines", id, { ...waiting, awaitsVideo: false }]]);
@@ -62,9 +62,12 @@ export const keyOf = (chosen, id) => `${chosen.key}\n${id}`;
 export const setAnswer = (key, answer) => update({ answers: withEntry(state.answers, key, answer) });
 const answerOf = ({ id }) => state.answers.get(keyOf(choice(), id));
 
+// An annotated video is not read again for each new model, or every round of training would be slower than the last.
+const awaitsAnswer = (video) => video.file && !video.timeline && !answerOf(video);
+
 // The open video gets its answer with its timeline. The others take turns, so that the server is never flooded.
 const next = derived(() => [choice(), videos(), state.answers, state.open], (_, all, __, open) =>
-  all.find((video) => video.file && video.id !== open && !answerOf(video))?.id);
+  all.find((video) => video.id !== open && awaitsAnswer(video))?.id);
 
 watch(() => [settledChoice(), next(), state.attempt], async (chosen, id, _, signal) => {
   if (!chosen || !id || state.prepared.error) return;
@@ -80,6 +83,7 @@ export const isSecondOpinion = (answer) => answer?.by === "xclip";
 function describe(video) {
   const answer = answerOf(video);
   if (!video.file) return "Open this video to see its events, and to train on them.";
+  if (!answer && video.timeline) return "Annotated";
   if (!answer) return state.prepared?.error ? "No answer" : "Waiting…";
   if (answer.error) return answer.error.replace(`${video.name}: `, "");
   return (answer.label === UNKNOWN ? UNKNOWN : `${answer.label} ${percent(answer.top[0].probability)}`) + (isSecondOpinion(answer) ? ", second opinion" : "");
@@ -107,8 +111,8 @@ watch(() => [videos(), state.answers, state.open, choice(), state.prepared], (al
     enable(button, video.file);
     remover.ariaLabel = `Remove ${video.name}`;
   });
-  const answers = all.filter((video) => video.file).map(answerOf), left = answers.filter((answer) => !answer).length;
-  setText($("videos-status"), left && answers.length > 1 ? `${answers.length - left} of ${answers.length} answered` : "");
+  const answers = all.map(answerOf).filter(Boolean), left = all.filter(awaitsAnswer).length, total = answers.length + left;
+  setText($("videos-status"), left && total > 1 ? `${answers.length} of ${total} answered` : "");
   enable($("save-answers"), !left && answers.some((answer) => !answer.error));
 });
 
