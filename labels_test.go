@@ -15,7 +15,7 @@ import (
 
 func TestWindowsKeepEachSamplesOwnFeatures(t *testing.T) {
 	features := func(samples int, end float64) [][][]float32 {
-		recipe := must(Choices{Frames: models.XCLIP, Flow: "resnet18", Samples: samples}.Recipe(t.Context(), models.Store{}))
+		recipe := must(Choices{Classic: true, Frames: models.XCLIP, Flow: "resnet18", Samples: samples}.Recipe(t.Context(), models.Store{}))
 		clips := []Clip{{Path: write(t, testclip.Clip{Frames: 19, Paint: testclip.Shape(1, 0.3, 0.5, 0.5, 1, 0), Options: "-qp 0"}), End: end}}
 		for f, err := range newExtractor(t, recipe, Options{}).ExtractAll(t.Context(), clips) {
 			return must(f, err).Bags
