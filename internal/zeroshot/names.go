@@ -25,7 +25,7 @@ var shipped = sync.OnceValue(func() map[string][]float32 {
 	}
 	byName := map[string][]float32{}
 	for i, name := range file.Names {
-		byName[name] = file.Embeddings[i]
+		byName[asRead(name)] = file.Embeddings[i]
 	}
 	return byName
 })

@@ -1,7 +1,6 @@
 package zeroshot
 
 import (
-	"maps"
 	"slices"
 	"testing"
 
@@ -12,7 +11,7 @@ import (
 )
 
 func TestTheShippedNamesAreCurrentAndNeedNoNetwork(t *testing.T) {
-	if !slices.Equal(slices.Sorted(maps.Keys(shipped())), shippedNames()) {
+	if names := shippedNames(); len(names) != len(shipped()) || slices.ContainsFunc(names, func(name string) bool { return shipped()[asRead(name)] == nil }) {
 		t.Fatal("the names have changed: run `make names`")
 	}
 	for _, class := range must(learn.Bundled()).Classes() {
