@@ -59,7 +59,7 @@ func TestNoMotionGivesZerosAndThreadsChangeNothing(t *testing.T) {
 	one := newExtractor(t, recipe, Options{Threads: 1})
 	frozen := write(t, testclip.Clip{Paint: testclip.Shape(1, 0.3, 0.5, 0.5, 0, 0), Options: "-qp 0"})
 	for stream, bag := range must(one.Extract(t.Context(), frozen)).Bags {
-		if length := []int{18_816, 109_056, 20_000}[stream]; len(bag) != 1 || !slices.Equal(bag[0], make([]float32, length)) {
+		if length := []int{25_088, 109_056, 20_000}[stream]; len(bag) != 1 || !slices.Equal(bag[0], make([]float32, length)) {
 			t.Errorf("stream %d is not %d zeros", stream, length)
 		}
 	}

@@ -30,7 +30,7 @@ func must[T any](value T, err error) T {
 const none = recipe.NoStream
 
 func recipeOf(t *testing.T, c recipe.Choices) recipe.Recipe {
-	c.Samples = 8
+	c.Samples, c.Classic = 8, true // whole frames, so that every way of sampling sees the same
 	return must(c.Recipe(t.Context(), models.Store{}))
 }
 
