@@ -18,7 +18,9 @@ CASES = [("H.264", "160x120", 1), ("HEVC", "1920x1080", 10), ("VP9", "3840x2160"
 
 def beside_peer(binary: Path, work: str, clips: list[Path], target: float | None) -> Row:
     """Takes the clip whose speed-up is the median. The peer keeps the classic recipe."""
-    weights = [line.split(": ", 1)[1] for line in run(binary, "models", "pull").output.splitlines()]
+    weights = [
+        line.split(": ", 1)[1] for line in run(binary, "models", "pull", "resnet50", "resnet18").output.splitlines()
+    ]
     command = [sys.executable, str(ROOT / "bench/peer.py"), str(CLASSIC), *weights]
     run(*command)
     pairs: list[tuple[Run, Run]] = [

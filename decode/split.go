@@ -28,9 +28,10 @@ type job struct {
 // share divides the samples among decoders, and returns them in order of time. Where they lie far apart, a decoder on each
 // thread is quicker than threads in one. Samples that are decoded from the same key frame stay together.
 func (v *Video) share(plans []Plan, schedules []schedule) ([]share, []job) {
-	const leastStep = 1 // s, below which nearly every frame is decoded anyway
 	var jobs []job
 	for i, s := range schedules {
+		// Where samples are closer than this many seconds, nearly every frame is decoded anyway.
+		leastStep := min(max(2*(max(s.stack, s.snippet)+v.interval), 0.5), 1)
 		if plans[i].EveryFrame || s.step < leastStep || s.count > mostSamplesOfAFrame || v.folder != nil || v.directFile != "" {
 			return []share{{wants: []want{v.wantFrom(v.first())}, threads: v.threadsOfEach(1)}}, nil
 		}
