@@ -9,13 +9,14 @@ import (
 )
 
 // These were written by `actionrec train testdata/clips --frames resnet18 --samples 4`, the second with
-// `--pooling svmp+nsvmp --refine --graph mda`, and the third with `--motion none --pooling mean`. They must never be replaced.
-const format1, format2, format3 = "testdata/format1.model", "testdata/format2.model", "testdata/format3.model"
+// `--pooling svmp+nsvmp --refine --graph mda`, the third with `--motion none --pooling mean`, and the fourth with the recipe
+// that follows the action. They must never be replaced.
+const format1, format2, format3, format4 = "testdata/format1.model", "testdata/format2.model", "testdata/format3.model", "testdata/format4.model"
 
 func TestEveryFormatStillOpensAndAnswers(t *testing.T) {
-	for path, probability := range map[string]float64{format1: 0.948, format2: 0.927, format3: 0.932} {
+	for path, probability := range map[string]float64{format1: 0.948, format2: 0.927, format3: 0.932, format4: 0.939} {
 		model := must(LoadModel(path))
-		if model.Recipe().NearKeyFrames != (path == format3) {
+		if r := model.Recipe(); r.NearKeyFrames != (path == format3 || path == format4) || r.Follow != (path == format4) {
 			t.Errorf("%s: its samples have moved", path)
 		}
 		recognizer := must(NewRecognizer(model, Options{}))
