@@ -33,7 +33,7 @@ Features are kept, so only the first run decodes. That takes about 3 s a clip on
 			&cli.StringFlag{Name: "out", Aliases: []string{"o"}, Usage: "write " + ablate.PageFile + " and " + ablate.JSONFile + " in `DIR`", Destination: &o.out},
 			&cli.StringFlag{Name: "resnet", Value: "resnet50", Usage: "the built-in `NETWORK` for all but table 1", Destination: &o.study.ResNet},
 			&cli.StringFlag{Name: "vgg", Value: "vgg16", Usage: "the built-in `NETWORK` for table 1 and part of table 3, or none", Destination: &o.study.VGG},
-			&cli.IntFlag{Name: "vgg-clips", Value: 1, Usage: "it reads `N` clips of each class in each group; 0 means all", Destination: &o.study.VGGClips},
+			&cli.IntFlag{Name: "vgg-clips", Value: 1, Usage: "the VGG reads `N` clips of each class in each group; 0 means all", Destination: &o.study.VGGClips},
 			&cli.StringSliceFlag{Name: "padding", Usage: "pad clips with the unrelated videos in `DIR`", DefaultText: "half of the negatives", Destination: &o.padding, KeepSpace: true},
 		}, o.official.flags(), o.sourceFlags()),
 		Action: func(c *cli.Context) error {

@@ -13,7 +13,7 @@ import (
 // deviceFlags fail before any work where a device cannot be used.
 func deviceFlags(options *actionrec.Options) []cli.Flag {
 	flag := func(name, help string) cli.Flag {
-		return &cli.StringFlag{Category: "devices", Name: name, Usage: help, DefaultText: "cpu", Action: func(c *cli.Context, value string) error {
+		return &cli.StringFlag{Category: thisMachine, Name: name, Usage: help, DefaultText: "cpu", Action: func(c *cli.Context, value string) error {
 			device := engine.Device(value)
 			if err := device.Validate(); err != nil {
 				return usage(c, "%v", err)
@@ -24,8 +24,8 @@ func deviceFlags(options *actionrec.Options) []cli.Flag {
 	}
 	return []cli.Flag{
 		flag("device", "run flow and the networks on `DEVICE`: cpu, or cuda for an NVIDIA GPU"),
-		flag("cnn-device", "the networks' `DEVICE` alone"),
-		flag("flow-device", "flow's `DEVICE` alone"),
+		flag("cnn-device", "run only the networks on `DEVICE`"),
+		flag("flow-device", "run only flow on `DEVICE`"),
 	}
 }
 

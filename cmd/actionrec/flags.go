@@ -10,14 +10,17 @@ import (
 	"actionrec/models"
 )
 
+// thisMachine is the category of the flags for threads, devices and folders.
+const thisMachine = "this machine"
+
 func storeFlag(store *models.Store) cli.Flag {
 	store.Progress = downloadProgress
-	return &cli.StringFlag{Name: "models-dir", Usage: "keep network weights in `DIR`", Destination: &store.Dir}
+	return &cli.StringFlag{Category: thisMachine, Name: "models-dir", Usage: "keep network weights in `DIR`", Destination: &store.Dir}
 }
 
 func pipelineFlags(options *actionrec.Options) []cli.Flag {
 	return append(deviceFlags(options),
-		&cli.IntFlag{Name: "threads", Usage: "use at most `N` threads", DefaultText: "every core", Destination: &options.Threads, Action: atLeastOne("threads")},
+		&cli.IntFlag{Category: thisMachine, Name: "threads", Usage: "use at most `N` threads", DefaultText: "every core", Destination: &options.Threads, Action: atLeastOne("threads")},
 		storeFlag(&options.Store),
 	)
 }

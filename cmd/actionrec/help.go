@@ -17,7 +17,7 @@ func manual(app *cli.App) help.Manual {
 			{Title: "Extract features and flow for research", Commands: []string{"extract", "flow", "ablate", "worker"}},
 			{Title: "Look after the installation", Commands: []string{"models", "doctor", "completion"}},
 		},
-		LastGroups: []string{"inputs", "this machine", "many machines", "recipe", "pooling", "classifier", "as in denseflow"},
+		LastGroups: []string{"inputs", thisMachine, "many machines", "recipe", "pooling", "classifier", "as in denseflow"},
 		Examples: map[string][]string{
 			"classify": {
 				"actionrec classify clip.mp4",

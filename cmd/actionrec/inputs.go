@@ -13,10 +13,8 @@ import (
 	"actionrec/video"
 )
 
-const inputsHelp = `An INPUT is a video, a folder of videos, a folder of frames, or a list (.txt, .csv, .tsv): a path a line,
-"path label", a table with a header (path, label, group, start, end), or a list of UCF101, HMDB51,
-Kinetics, Something-Something or mmaction2.
-In a folder of train, val and test folders, training takes train, and testing takes test, else val.`
+const inputsHelp = `An INPUT is a video, a folder of videos or of frames, or a list of them, such as a table with the header path,label.
+The lists of UCF101, HMDB51, Kinetics, Something-Something and mmaction2 work as they are published.`
 
 // inputs is how every command finds and decodes its clips.
 type inputs struct {

@@ -20,15 +20,15 @@ var networkFlags = []string{"frames", "flow", "motion", "float", "centre-crop", 
 func recipeFlags(c *actionrec.Choices) []cli.Flag {
 	const category = "recipe"
 	return []cli.Flag{
-		&cli.StringFlag{Category: category, Name: "preset", Usage: "start from the choices called `NAME`: " + strings.Join(recipe.Presets(), ", "), Destination: &c.Preset},
-		&cli.StringFlag{Category: category, Name: "frames", DefaultText: recipe.DefaultFrames, Usage: "`NETWORK[:LAYER,...]` for frames, or none", Destination: &c.Frames},
-		&cli.StringFlag{Category: category, Name: "flow", DefaultText: recipe.DefaultFlow, Usage: "`NETWORK[:LAYER,...]` for flow, or none", Destination: &c.Flow},
-		&cli.StringFlag{Category: category, Name: "motion", DefaultText: "histograms, and none with --flow none", Usage: "`STREAM,...`: histograms, trajectories, trajectory-words, or none", Destination: &c.Motion},
-		&cli.IntFlag{Category: category, Name: "samples", DefaultText: fmt.Sprintf("%d, and %d for classic", recipe.DefaultSamples, recipe.ClassicSamples), Usage: "take `N` samples of each video", Destination: &c.Samples, Action: atLeastOne("samples")},
+		&cli.StringFlag{Category: category, Name: "preset", Usage: "start from the recipe called `NAME`: " + strings.Join(recipe.Presets(), ", "), DefaultText: "action, and classic for extract", Destination: &c.Preset},
+		&cli.StringFlag{Category: category, Name: "frames", DefaultText: recipe.DefaultFrames, Usage: "read the frames with `NETWORK[:LAYER,...]`, or none", Destination: &c.Frames},
+		&cli.StringFlag{Category: category, Name: "flow", DefaultText: recipe.DefaultFlow, Usage: "read the flow with `NETWORK[:LAYER,...]`, or none", Destination: &c.Flow},
+		&cli.StringFlag{Category: category, Name: "motion", DefaultText: "histograms, and none with --flow none", Usage: "add the motion `STREAMS` histograms, trajectories, trajectory-words, or none", Destination: &c.Motion},
+		&cli.IntFlag{Category: category, Name: "samples", DefaultText: fmt.Sprintf("%d, and %d for classic", recipe.DefaultSamples, recipe.ClassicSamples), Usage: "take `N` samples of each video, up to 256", Destination: &c.Samples, Action: atLeastOne("samples")},
 		&cli.BoolFlag{Category: category, Name: "whole-frame", Usage: "do not follow the action, for classes that depend on where it happens", Destination: &c.WholeFrame},
 		&cli.BoolFlag{Category: category, Name: "float", Usage: "run the networks in float, not 8 bits", Destination: &c.Float},
 		&cli.BoolFlag{Category: category, Name: "centre-crop", Aliases: []string{"center-crop"}, Usage: "show the networks the centre 224 px of a shorter side of 256", Destination: &c.CentreCrop},
-		&cli.StringFlag{Category: category, Name: "flow-preset", Usage: "TV-L1 `PRESET`: fast or opencv", DefaultText: "fast, and opencv for an imported network", Destination: &c.FlowPreset},
+		&cli.StringFlag{Category: category, Name: "flow-preset", Usage: "solve flow by `PRESET`: fast, opencv or denseflow", DefaultText: "fast, and denseflow for an imported network", Destination: &c.FlowPreset},
 		&cli.BoolFlag{Category: category, Name: "paper-stack", Usage: "subtract the stack's median, and zero the flow beyond 20 px", Destination: &c.PaperStack},
 	}
 }
@@ -38,7 +38,7 @@ func poolingFlags(c *actionrec.Choices) []cli.Flag {
 	return []cli.Flag{
 		&cli.StringFlag{
 			Category: category, Name: "pooling", DefaultText: string(recipe.DefaultPooling) + "; for .npy files svmp, or none for single vectors", Destination: (*string)(&c.Pooling),
-			Usage: "`METHOD`: svmp, nsvmp, mean, max or rank, or several joined by +; or scores, score-fusion or none",
+			Usage: "pool by `METHOD`: svmp, nsvmp, mean, max or rank, or several joined by +; or scores, score-fusion or none",
 		},
 		&cli.Float64Flag{Category: category, Name: "pooling-c", DefaultText: fmt.Sprint(pooling.Default().C), Usage: "SVM pooling's `C`, or with --eta the most it grows to", Destination: &c.PoolingC, Action: aboveZero("pooling-c")},
 		&cli.Float64Flag{Category: category, Name: "eta", DefaultText: "a fixed C", Usage: "grow C until this `SHARE` of a bag is separated (algorithm 1)", Destination: &c.Eta, Action: aboveZero("eta")},
@@ -52,7 +52,7 @@ func classifierFlags(r *actionrec.ClassifierRecipe) []cli.Flag {
 	usual := classify.DefaultGraph(classify.NoGraph)
 	return []cli.Flag{
 		&cli.StringFlag{
-			Category: category, Name: "classifier", DefaultText: oneVersusRest + ", and joint when --graph names one", Usage: "`SCHEME`: " + oneVersusRest + ", one-versus-one or joint",
+			Category: category, Name: "classifier", DefaultText: oneVersusRest + ", and joint when --graph names one", Usage: "train by `SCHEME`: " + oneVersusRest + ", one-versus-one or joint",
 			Action: func(_ *cli.Context, name string) error {
 				if name != oneVersusRest {
 					r.Scheme = classify.Scheme(name)
@@ -61,7 +61,7 @@ func classifierFlags(r *actionrec.ClassifierRecipe) []cli.Flag {
 			},
 		},
 		&cli.StringFlag{
-			Category: category, Name: "kernel", DefaultText: "linear", Usage: "`KERNEL`: linear or rbf",
+			Category: category, Name: "kernel", DefaultText: "linear", Usage: "use the `KERNEL` linear, or rbf, which keeps every training descriptor",
 			Action: func(c *cli.Context, name string) error {
 				if r.RBF = name == "rbf"; !r.RBF && name != "linear" {
 					return usage(c, "no kernel %q: choose linear or rbf", name)

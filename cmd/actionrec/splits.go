@@ -18,7 +18,7 @@ type officialSplits struct {
 
 func (o *officialSplits) flags() []cli.Flag {
 	return []cli.Flag{
-		&cli.StringFlag{Name: "splits", Usage: "`DIR` of UCF101's or HMDB51's split files", Destination: &o.dir},
+		&cli.StringFlag{Name: "splits", Usage: "train and test on the official splits of UCF101 or HMDB51 in `DIR`", Destination: &o.dir},
 		&cli.IntFlag{Name: "split", Usage: "run only split `N`", DefaultText: "all", Destination: &o.number, Action: atLeastOne("split")},
 	}
 }

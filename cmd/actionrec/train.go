@@ -23,7 +23,7 @@ func trainCommand() *cli.Command {
 	var o trainOptions
 	return &cli.Command{
 		Name:      "train",
-		Usage:     "train a model on a folder that holds one folder of clips for each class, or on a list",
+		Usage:     "learn your own actions from a folder of clips for each, or from annotated recordings",
 		ArgsUsage: "INPUT... -o FILE",
 		Description: `Two clips a class are enough. Cross-validation keeps a group's clips together: a group is
 the _gNN_ or personNN in a file's name, else its subfolder below the class, else the clip.

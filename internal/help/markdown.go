@@ -49,9 +49,9 @@ func table(title string, flags []flag) string {
 	if len(flags) == 0 {
 		return ""
 	}
-	text, cell := fmt.Sprintf("| %s | Meaning | Default |\n|-|-|-|\n", title), strings.NewReplacer("|", `\|`, "<", "&lt;", "*", `\*`)
+	text, cell := fmt.Sprintf("| %s | Meaning | Default |\n| --- | --- | --- |\n", title), strings.NewReplacer("|", `\|`, "<", "&lt;", "*", `\*`)
 	for _, f := range flags {
-		text += fmt.Sprintf("|`%s`|%s|%s|\n", f.names, cell.Replace(f.meaning), cell.Replace(f.fallback))
+		text += fmt.Sprintf("| `%s` | %s | %s |\n", f.names, cell.Replace(f.meaning), cell.Replace(f.fallback))
 	}
 	return text + "\n"
 }
