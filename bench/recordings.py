@@ -102,14 +102,14 @@ class Bench:
         if not self.old:
             print("Name release 0.3.0's program with --old to time busy video beside it.")
             return
-        video = looped(self.actions("1280x720", 30), 4, self.scratch / "busy.mp4")
+        video = looped(self.actions("1280x720", 30), 2, self.scratch / "busy.mp4")
         run(self.old, "classify", self.actions("1280x720", 30))  # which builds its graphs
-        print("Two minutes of busy 720p, where the target is 0.5 times:")
+        print("A minute of busy 720p, where the target is 0.5 times:")
         self.time_timelines(video, "release 0.3.0", run(self.old, "classify", "--timeline", video).seconds)
 
     def empty(self) -> None:
-        video = looped(self.room("1280x720", 30), 30, self.scratch / "empty.mp4")
-        print(f"Five minutes of a noisy, empty room in 720p, {video.stat().st_size * 8 / 300e6:.1f} Mbit/s; target 1.2:")
+        video = looped(self.room("1280x720", 30), 12, self.scratch / "empty.mp4")
+        print(f"Two minutes of a noisy, empty room in 720p, {video.stat().st_size * 8 / 120e6:.1f} Mbit/s; target 1.2:")
         self.time_timelines(video, "FFmpeg", run(os.environ["FFMPEG"], "-v", "error", "-i", video, "-f", "null", "-").seconds)
 
     def memory(self) -> None:

@@ -18,7 +18,11 @@ type Series struct {
 }
 
 // Extras are observers that add nothing to the bags.
-type Extras struct{ Cuts, Previews bool }
+type Extras struct {
+	Cuts, Previews bool
+	// ShareLooks, with Cuts, has two samples in a row share the features of a frame, where flow tells them apart.
+	ShareLooks bool
+}
 
 // An Observation is what the streams made of one sample, or of one frame for those that read every frame.
 type Observation struct {
@@ -30,6 +34,7 @@ type Observation struct {
 	Preview future[Preview]
 	Glimpse *Glimpse // see [Series.Invite]
 
+	borrows    bool // the look of the sample before
 	thumbnails []func() thumbnail
 	parts      []future[any] // by stream, and nil for those of another plan
 }
@@ -74,11 +79,27 @@ func (p *Pass) Observe(sampling video.Plan, extras Extras) *Series {
 			for i := 0; !o.BetweenSamples && i < len(watchers); i++ {
 				watchers[i](o)
 			}
+			if extras.ShareLooks && !o.BetweenSamples {
+				p.shareLook(o, latest)
+			}
 			latest = o
 			return together(s.users, o)
 		})
 	}
 	return s
+}
+
+// shareLook spares every second sample the networks that read one frame. They cost the most, and a scene's look changes slowly.
+func (p *Pass) shareLook(o, before *Observation) {
+	if p.Recipe.Flow == (recipe.Flow{}) || before == nil || before.borrows || before.Index+1 != o.Index || before.Box != o.Box || before.Cut+o.Cut+o.Gap[1] > 0 {
+		return
+	}
+	o.borrows = true
+	for i, s := range p.streams {
+		if n := s.settings.Network; s.settings.Input == recipe.Frames && n.Window == 0 && n.Snippet.Length == 0 {
+			o.parts[i] = before.parts[i]
+		}
+	}
 }
 
 // again returns the observation for a later sample in which nothing has changed. The two share all their work.

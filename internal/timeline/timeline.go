@@ -67,7 +67,9 @@ type slidingSeries struct {
 }
 
 func newSlidingSeries(ctx context.Context, pass *stream.Pass, plan video.Plan, scorer Scorer, options Options) slidingSeries {
-	s := slidingSeries{pass.Observe(plan, stream.Extras{Cuts: true, Previews: options.Pictures}), scorer, options, ctx, nil}
+	// Live video shares nothing, for the same reason that it skips nothing.
+	extras := stream.Extras{Cuts: true, Previews: options.Pictures, ShareLooks: plan.SkipUnchanged}
+	s := slidingSeries{pass.Observe(plan, extras), scorer, options, ctx, nil}
 	if scorer.Join != nil {
 		s.review = scorer.Join(s.Series)
 	}
