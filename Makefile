@@ -46,7 +46,7 @@ STAMP := -X main.commit=$(shell git describe --always --dirty --exclude='*' 2>/d
 ASSEMBLY := ./flow ./motion ./internal/vec
 CONCURRENT := $(addprefix ./internal/,engine stream timeline serve cluster inflight fetch isolate atomicfile diskcache batch)
 
-.PHONY: build tree dist install run test lint generate ptx bench bench-gpu bench-table bench-streams bench-learning bench-labels bench-live bench-page bench-accuracy bench-ablation bundled vocabularies ranges names screenshot manual references env
+.PHONY: build tree dist install run test lint generate ptx bench bench-gpu bench-table bench-streams bench-learning bench-labels bench-live bench-recordings bench-page bench-accuracy bench-ablation bundled vocabularies ranges names screenshot manual references env
 
 # CUDA=1 points the program at an ONNX Runtime that has the CUDA provider. It builds with no GPU and no toolkit.
 WITH_CUDA := $(filter 1,$(CUDA))
@@ -119,7 +119,7 @@ ptx: $(NVCC)/.ready
 
 # Timings need an idle machine, so the benchmarks never run side by side.
 .NOTPARALLEL:
-bench: bench-table bench-streams bench-learning bench-labels bench-live bench-page bench-accuracy bench-ablation
+bench: bench-table bench-streams bench-learning bench-labels bench-live bench-recordings bench-page bench-accuracy bench-ablation
 
 # ONLY="flow sampling" measures those stages alone.
 bench-table: build $(PEER)/.ready
@@ -139,6 +139,10 @@ bench-labels: build $(PEER)/.ready
 
 bench-live: build $(PEER)/.ready
 	$(PEER_PYTHON) bench/live.py bin/actionrec "$$ACTIONREC_DATA"
+
+# OLD=FILE names release 0.3.0's program, to time busy video beside it.
+bench-recordings: build $(PEER)/.ready
+	$(PEER_PYTHON) bench/recordings.py bin/actionrec "$$ACTIONREC_DATA" $(if $(OLD),--old '$(OLD)')
 
 bench-page: $(NATIVE)/.ready $(TOOLS)/.ready
 	go test -run '^$$' -bench AnHoursTimeline -benchtime 1x -count 3 ./cmd/actionrec

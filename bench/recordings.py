@@ -64,7 +64,9 @@ class Bench:
             right += sum(max(min(e["end"], float(r["end"])) - max(e["start"], float(r["start"])), 0) for e, r in pairs)
             found += len(ended)
         share = right / sum(float(r["end"]) - float(r["start"]) for r in rows)
-        files = json.loads(run(self.binary, "eval", self.table(True), "--recordings", "--json", "-m", self.model).output)
+        files = json.loads(
+            run(self.binary, "eval", self.table(True), "--recordings", "--json", "-m", self.model).output
+        )
         print(f"Live: {share:.1%} of the time right, with {found} events for {files['annotated']} annotated")
         print(f"The same recordings as files: {files['time_right']:.1%}, with {files['found']} events")
 
@@ -110,17 +112,20 @@ class Bench:
     def empty(self) -> None:
         video = looped(self.room("1280x720", 30), 12, self.scratch / "empty.mp4")
         print(f"Two minutes of a noisy, empty room in 720p, {video.stat().st_size * 8 / 120e6:.1f} Mbit/s; target 1.2:")
-        self.time_timelines(video, "FFmpeg", run(os.environ["FFMPEG"], "-v", "error", "-i", video, "-f", "null", "-").seconds)
+        self.time_timelines(
+            video, "FFmpeg", run(os.environ["FFMPEG"], "-v", "error", "-i", video, "-f", "null", "-").seconds
+        )
 
     def memory(self) -> None:
-        listed, hour = self.scratch / "hour.txt", self.scratch / "hour.mp4"
-        pieces = [self.actions("320x240", 10)] + 357 * [self.room("320x240", 10)]
+        """Small frames, with half a minute of action every two hours, keep this to minutes."""
+        listed, part = self.scratch / "part.txt", self.scratch / "part.mp4"
+        pieces = [self.actions("160x120", 5)] + 717 * [self.room("160x120", 5)]
         listed.write_text("".join(f"file {piece.name}\n" for piece in pieces))
-        ffmpeg("-f", "concat", "-i", listed, "-c", "copy", hour)
-        video = looped(hour, 10, self.scratch / "ten.mp4")
+        ffmpeg("-f", "concat", "-i", listed, "-c", "copy", part)
+        video = looped(part, 5, self.scratch / "ten.mp4")
         for model in ("ucf20", self.model):
             seconds, _, memory = observe(self.binary, "classify", "--timeline", "-m", model, self.unseen(video))
-            print(f"Ten hours of 320x240, --model {Path(model).name}: {seconds:.0f} s, {growth(memory)}")
+            print(f"Ten hours of 160x120, --model {Path(model).name}: {seconds:.0f} s, {growth(memory)}")
 
 
 if __name__ == "__main__":
