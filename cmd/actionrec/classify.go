@@ -174,6 +174,8 @@ func (o *classifyOptions) print(out io.Writer, clip actionrec.Clip, r actionrec.
 	case r.Doubt == learn.Unfamiliar && r.By == learn.BySecond:
 		fmt.Fprintf(&text, "  Neither the two-stream model nor X-CLIP is sure. The nearest is %s, at %.0f%%. Name your own\n", r.Top[0].Label, 100*r.Top[0].Probability)
 		text.WriteString("  actions with --labels \"juggling,walking a dog\", or teach them with `actionrec train DIR -o my.model`.\n")
+	case r.Doubt == learn.Unfamiliar && classes == 1:
+		fmt.Fprintf(&text, "  It does not look like %s, this model's one action. If it is, add it to the clips and train again.\n", plain(r.Top[0].Label))
 	case r.Doubt == learn.Unfamiliar:
 		fmt.Fprintf(&text, "  It looks like none of this model's %d actions. Name your own with --labels \"juggling,walking a dog\",\n", classes)
 		text.WriteString("  try --vocabulary kinetics400, teach it with `actionrec train DIR -o my.model`, or add --no-reject.\n")
