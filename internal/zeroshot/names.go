@@ -50,7 +50,7 @@ func EmbedNames(ctx context.Context, run *engine.Engine) (_ []byte, err error) {
 // Shipped returns the embeddings of Kinetics names, or of those from [NamesOf].
 func Shipped(names ...string) (embeddings [][]float32) {
 	for _, name := range names {
-		embeddings = append(embeddings, shipped()[name])
+		embeddings = append(embeddings, shipped()[asRead(name)])
 	}
 	return embeddings
 }
