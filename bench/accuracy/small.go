@@ -10,14 +10,14 @@ import (
 
 // smallModels trains on a few random classes and clips, and tests on those classes' other groups and on footage of other actions.
 func smallModels(negatives learn.NegativeBag, ucf, kth, everyday []example) {
-	const draws = 100
+	const draws = 60 // with three clips a class, and fewer with more
 	fmt.Println("\n| Set | Classes | Clips a class | Right answers rejected | everyday rejected | ucf20's other classes rejected |\n| --- | --- | --- | --- | --- | --- |")
 	everyday = slices.DeleteFunc(slices.Clone(everyday), func(e example) bool { return e.Label == "dunking_basketball" })
 	for _, row := range []struct {
 		name           string
 		set            []example
 		classes, clips int
-	}{{"ucf20", ucf, 2, 3}, {"ucf20", ucf, 1, 3}, {"ucf20", ucf, 2, 10}, {"ucf20", ucf, 4, 3}, {"kth2", kth, 2, 3}, {"kth2", kth, 2, 40}} {
+	}{{"ucf20", ucf, 2, 3}, {"ucf20", ucf, 1, 3}, {"ucf20", ucf, 2, 10}, {"kth2", kth, 2, 3}, {"kth2", kth, 2, 40}} {
 		var lost, unrelated, others tally
 		random := rand.New(rand.NewPCG(1, 0))
 		for range draws * 3 / row.clips {
@@ -30,7 +30,7 @@ func smallModels(negatives learn.NegativeBag, ucf, kth, everyday []example) {
 					lost.add(result.Doubt != "")
 				}
 			}
-			for range 20 {
+			for range 8 {
 				unrelated.add(must(model.Classify(everyday[random.IntN(len(everyday))].Features)).Doubt != "")
 				if e := ucf[random.IntN(len(ucf))]; !chosen(e) {
 					others.add(must(model.Classify(e.Features)).Doubt != "")

@@ -3,12 +3,14 @@ package opinion
 import (
 	"context"
 	"errors"
+	"math"
 	"slices"
 	"testing"
 	"testing/synctest"
 	"time"
 
 	"actionrec/internal/stream"
+	"actionrec/internal/vec"
 	"actionrec/internal/zeroshot"
 	"actionrec/learn"
 	"actionrec/video"
@@ -54,6 +56,21 @@ func TestTheSecondAnswersUnlessTheFirstIsSure(t *testing.T) {
 	}
 	if labels := newSecond(nil).Classes(); len(labels) != 3+400-2 || slices.Contains(labels, "pull ups") {
 		t.Errorf("%d labels", len(labels))
+	}
+}
+
+func TestTheFirstModelTipsACloseCallOnlyOnFamiliarVideo(t *testing.T) {
+	// Between two names, a little nearer to the second.
+	seen := slices.Concat(slices.Repeat([]string{"pull ups"}, 100), slices.Repeat([]string{"playing guitar"}, 101))
+	n, embedding := namesFor(classes), make([]float32, len(zeroshot.Shipped("pull ups")[0]))
+	for _, text := range zeroshot.Shipped(seen...) {
+		vec.Add(embedding, float32(1/math.Sqrt(float64(vec.Dot(text, text)))), text)
+	}
+	for familiarity, want := range map[float64][2]string{0.5: {"PullUps", learn.ByFirst}, -5: {"playing guitar", learn.BySecond}} {
+		got := n.weigh(firstAnswer(familiarity, 0.1, 0.8, 0.1).Top, embedding).Result(n.labels, false)
+		if got.Label != want[0] || got.By != want[1] {
+			t.Errorf("at a familiarity of %v: %s by %s", familiarity, got.Label, got.By)
+		}
 	}
 }
 
