@@ -68,7 +68,7 @@ func (s *liveSampler) fitPlans() error {
 	for i, plan := range plans {
 		s.plans[i].Plan = plan
 	}
-	s.use = s.followers.before(s.use, Threads{Take: s.thread.take})
+	s.use = s.followers.before(s.use, Threads{Take: s.take})
 	return nil
 }
 
