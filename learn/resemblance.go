@@ -1,10 +1,12 @@
 package learn
 
 import (
+	"cmp"
 	"math"
 	"slices"
 
 	"actionrec/internal/vec"
+	"actionrec/motion"
 	"actionrec/recipe"
 )
 
@@ -28,15 +30,16 @@ const (
 	measuredAnswers = 24
 )
 
-// standing returns a stream's weight, and its floor: about the cosine that unrelated footage reaches. Both were measured with the default recipe.
+// standing returns a stream's weight, and its floor: about the cosine that unrelated footage reaches. Both were chosen with the default recipe,
+// on groups 08 to 16 of ucf20 and half of everyday.
 func standing(s recipe.Stream) (weight, floor float64) {
 	switch {
 	case s.IsMotion():
-		return 2, 0.026
+		return 3, 0.04
 	case s.ReadsFlow():
-		return 0.15, 0.16
+		return 0.4, 0.18
 	}
-	return 1, 0.195
+	return 1, 0.134
 }
 
 // directions returns unit vectors from the negative bag's mean, which takes away what all pictures share. A motion stream's are centred by its vocabulary.
@@ -46,10 +49,30 @@ func (m *Model) directions(meanFeatures [][]float32) (all vec.Rows) {
 		if negatives := m.content.Streams[stream].Negatives; len(negatives) > 0 {
 			vec.Add(direction, -1, vec.Mean(negatives))
 		}
+		switch s := m.content.Recipe.Streams[stream]; {
+		case s.IsMotion() && s.Vocabulary.Encoding == motion.Fisher:
+			// Signs keep the few large values of common motions from deciding.
+			for i, value := range direction {
+				direction[i] = float32(cmp.Compare(value, 0))
+			}
+		case !s.IsMotion() && s.Input != recipe.Bags:
+			keepExcess(direction)
+		}
 		vec.Unit(direction)
 		all = append(all, direction)
 	}
 	return all
+}
+
+// keepExcess leaves only the values above zero, centred: two videos are not alike for lacking the same things.
+func keepExcess(values []float32) {
+	var sum float32
+	for _, value := range values {
+		sum += max(value, 0)
+	}
+	for i, value := range values {
+		values[i] = max(value, 0) - sum/float32(len(values))
+	}
 }
 
 func (r *resemblance) between(a, b vec.Rows) (sum float64) {

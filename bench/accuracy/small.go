@@ -10,7 +10,7 @@ import (
 
 // smallModels trains on a few random classes and clips, and tests on those classes' other groups and on footage of other actions.
 func smallModels(negatives learn.NegativeBag, ucf, kth, everyday []example) {
-	const draws = 60 // with three clips a class, and fewer with more
+	const draws = 200 // with three clips a class, and fewer with more
 	fmt.Println("\n| Set | Classes | Clips a class | Right answers rejected | everyday rejected | ucf20's other classes rejected |\n| --- | --- | --- | --- | --- | --- |")
 	everyday = slices.DeleteFunc(slices.Clone(everyday), func(e example) bool { return e.Label == "dunking_basketball" })
 	for _, row := range []struct {
