@@ -117,7 +117,7 @@ class Bench:
         )
 
     def memory(self) -> None:
-        """Small frames, with half a minute of action every two hours, keep this to minutes."""
+        """Its frames are small, and it has half a minute of action every two hours."""
         listed, part = self.scratch / "part.txt", self.scratch / "part.mp4"
         pieces = [self.actions("160x120", 5)] + 717 * [self.room("160x120", 5)]
         listed.write_text("".join(f"file {piece.name}\n" for piece in pieces))
