@@ -28,6 +28,13 @@ def extract(setting: Setting, work: str, videos: Path, samples: int, kinds: list
         yield Row(f"`extract`, {work}", seconds, f"DIS, ONNX Runtime, {kind}", float(peer.output), target, quality)
         shutil.rmtree(theirs)
     shutil.rmtree(ours)
+    if samples > 1:
+        seconds = run(
+            setting.binary, "extract", videos, "--out", ours, "--preset", "action", "--motion", "none"
+        ).seconds
+        name = f"DIS, ONNX Runtime, {kind}"
+        yield Row(f"`extract --preset action`, {work}", seconds, name, float(peer.output), 2.5, "other features")
+        shutil.rmtree(ours)
 
 
 def copies(video: Path, count: int, folder: Path) -> Path:

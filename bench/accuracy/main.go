@@ -1,4 +1,4 @@
-// Command accuracy measures the tables of docs/accuracy.md.
+// Command accuracy measures the tables of docs/figures.md.
 //
 // Usage: accuracy [-classic] [-only PATTERN] DATA, where DATA holds ucf20, kth2, fights, everyday, other and formats.
 package main

@@ -60,7 +60,9 @@ type run struct {
 // It agrees only to a run that can be expected to work: all its inputs exist, one of them decodes, and it is ready.
 func (o Options) mayReplace(ctx context.Context, e *engine.Engine, clips []video.Clip, ready func() error) func() error {
 	if o.NeverReplace {
-		return func() error { return errors.New("the folder holds results made with other settings, so choose another") }
+		return func() error {
+			return errors.New("the folder holds results made with other settings, so choose another")
+		}
 	}
 	if !o.Force {
 		return nil

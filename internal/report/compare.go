@@ -113,7 +113,9 @@ func (c Comparison) WriteJSON(w io.Writer) error { return json.NewEncoder(w).Enc
 
 var comparisonFile = output.File{Name: "comparison.json", Kind: output.StartsWith(`\{"models":\[\{"name":`)}
 
-func modelFolder(dir string, model int) string { return filepath.Join(dir, fmt.Sprint("model", model+1)) }
+func modelFolder(dir string, model int) string {
+	return filepath.Join(dir, fmt.Sprint("model", model+1))
+}
 
 // PrepareComparisonFolder reports, before any work, why [Comparison.Save] would refuse a folder.
 func PrepareComparisonFolder(dir string, inputs []string, models int) error {
