@@ -38,8 +38,8 @@ const (
 )
 
 type gpuProgress struct {
-	_, converged, repeat, _ int32
-	_                       [mostAtOnce]uint64
+	_, converged, _, _ int32
+	_                  [mostAtOnce]uint64
 }
 
 type gpuTaps struct{ index, fraction cuda.Address }

@@ -103,7 +103,7 @@ func (o *classifyOptions) run(c *cli.Context) error {
 			return err
 		}
 	}
-	for err := range o.answers(c.Context, o.Style.Recognizer(recognizer), clips) {
+	for err := range o.answers(c.Context, o.Recognizer(recognizer), clips) {
 		if actionrec.IsVideoError(err) {
 			complain(err)
 			failure = errSomeVideos

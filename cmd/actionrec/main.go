@@ -17,7 +17,7 @@ import (
 )
 
 // release is the latest in CHANGELOG.md, and names the archive of `make dist`.
-const release = "0.3.0"
+const release = "0.4.0"
 
 // commit is set by the Makefile.
 var commit string

@@ -109,6 +109,6 @@ func (f *finder) index() {
 		case !entry.IsDir() && !hidden(entry) && isVideo(name):
 			f.byName[searchKey(entry.Name())] = append(f.byName[searchKey(entry.Name())], filepath.Clean(name))
 		}
-		return nil
+		return nil //nolint:nilerr // see above
 	})
 }
