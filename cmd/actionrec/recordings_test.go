@@ -31,8 +31,9 @@ func recordingOf(t *testing.T, name string, seed uint64, poses ...string) (rows 
 func TestRecordingsTeachATimeline(t *testing.T) {
 	t.Chdir(t.TempDir())
 	const header = "path,label,start,end\n"
-	put("events.csv", []byte(header+recordingOf(t, "a.mp4", 1, "empty", "squats", "standing", "empty", "standing", "squats")+
-		recordingOf(t, "b.mp4", 2, "standing", "empty", "squats", "empty", "squats", "standing")))
+	// Each pose comes early and late, and after each other pose, since the order of events is learnt too.
+	put("events.csv", []byte(header+recordingOf(t, "a.mp4", 1, "squats", "empty", "squats", "standing", "empty", "standing")+
+		recordingOf(t, "b.mp4", 2, "empty", "standing", "squats", "empty", "standing", "squats")))
 	put("test.csv", []byte(header+recordingOf(t, "c.mp4", 3, "squats", "empty", "standing")))
 	out, _ := command(t, 0, strings.Fields("train events.csv --recordings -o my.model --frames resnet18 --flow none --features kept")...)
 	if !strings.Contains(out, "Cross-validated in 2 folds of 2 groups: 2 recordings, with 8 annotated events") || !strings.Contains(out, "2 classes from 2 recordings") {
