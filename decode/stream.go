@@ -7,6 +7,7 @@ import (
 	"errors"
 	"fmt"
 	"net/url"
+	"strings"
 	"time"
 )
 
@@ -35,7 +36,15 @@ func Stream(address *url.URL) Feed { return StreamOptions{Reconnect: DefaultReco
 
 // StreamName returns an address without the parts that may hold a password.
 func StreamName(address *url.URL) string {
-	return (&url.URL{Scheme: address.Scheme, Host: address.Host, Path: address.Path}).String()
+	// Some cameras take theirs in the path, as /user=admin&password=1, and RTMP's path is a key.
+	path := address.Path
+	if at := strings.IndexAny(path, "=&;"); at >= 0 {
+		path = path[:strings.LastIndex(path[:at], "/")+1]
+	}
+	if strings.HasPrefix(address.Scheme, "rtmp") {
+		path = ""
+	}
+	return (&url.URL{Scheme: address.Scheme, Host: address.Host, Path: path}).String()
 }
 
 // Stream returns a feed from an address that FFmpeg reads, such as RTSP or HTTP. Its errors start with [StreamName].

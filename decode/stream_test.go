@@ -295,3 +295,15 @@ func TestAPlaylistCannotNameAFile(t *testing.T) {
 		t.Error(err)
 	}
 }
+
+func TestAStreamsNameHoldsNoSecret(t *testing.T) {
+	for address, want := range map[string]string{
+		"rtsp://me:hunter2@camera/live/1?key=hunter2":         "rtsp://camera/live/1",
+		"rtsp://camera/cam/user=me&password=hunter2&ch=1.sdp": "rtsp://camera/cam/",
+		"rtmps://camera/live/hunter2":                         "rtmps://camera",
+	} {
+		if parsed, _ := url.Parse(address); StreamName(parsed) != want {
+			t.Errorf("%s is named %s", address, StreamName(parsed))
+		}
+	}
+}

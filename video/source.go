@@ -44,10 +44,11 @@ func (f Feed) Within(region Box) Feed {
 	}
 }
 
-// Within is [Feed.Within] for a decoder.
+// Within is [Feed.Within] for a decoder. A source keeps a region of its own.
 func (d Decoder) Within(region Box) Decoder {
 	return func(ctx context.Context, source Source, plans []Plan, threads Threads, use func(Sample) error) error {
-		return d(ctx, source, Within(region, plans), threads, use)
+		source.Region = cmp.Or(source.Region, region)
+		return d(ctx, source, plans, threads, use)
 	}
 }
 

@@ -79,7 +79,9 @@ func (o *classifyOptions) run(c *cli.Context) error {
 	if err != nil {
 		return err
 	}
-	o.inputs.Except = o.clips
+	if o.inputs.Except = o.clips; slices.ContainsFunc(c.Args().Slice(), func(input string) bool { return isSameFile(input, o.clips) }) {
+		return usage(c, "--clips %s is also an input, whose next run would read them; choose another folder, such as one inside it", o.clips)
+	}
 	clips, failure := o.inputs.readEach(c, c.Args().Slice())
 	if err := o.checkOutputs(c, clips); err != nil {
 		return err
@@ -189,4 +191,10 @@ func (o *classifyOptions) print(out io.Writer, clip actionrec.Clip, r actionrec.
 	}
 	_, err := io.WriteString(out, text.String())
 	return err
+}
+
+func isSameFile(a, b string) bool {
+	first, firstErr := os.Stat(a)
+	second, secondErr := os.Stat(b)
+	return firstErr == nil && secondErr == nil && os.SameFile(first, second)
 }

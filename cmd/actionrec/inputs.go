@@ -120,6 +120,7 @@ func (in *inputs) readEach(c *cli.Context, names []string) (clips []actionrec.Cl
 			failure = errSomeVideos
 		}
 	}
+	dataset.NameApart(clips)
 	return clips, failure
 }
 

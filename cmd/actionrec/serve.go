@@ -73,8 +73,11 @@ func (o *serveOptions) run(c *cli.Context) error {
 		note("Without --tls-cert, the token and the videos cross the network unencrypted, and browsers will not give their camera.")
 	}
 	training := o.Options
-	if err := useCache(&training, "Training in the page will read every video each time"); err != nil {
-		return err
+	// The cache knows only a clip's own region, and would give these features to a command that has none.
+	if o.region == (actionrec.Box{}) {
+		if err := useCache(&training, "Training in the page will read every video each time"); err != nil {
+			return err
+		}
 	}
 	fmt.Printf("Listening on %s\n", o.URL(listener))
 	o.labels.Options = o.Options

@@ -184,6 +184,18 @@ func (r *reader) name() {
 	}
 }
 
+// NameApart names again, by their folders too, clips of separate inputs where two files have one name.
+func NameApart(clips []video.Clip) {
+	r, paths, shared := reader{Set: Set{Clips: clips}}, map[string]string{}, false
+	for _, clip := range clips {
+		shared = shared || cmp.Or(paths[clip.Name], clip.Path) != clip.Path
+		paths[clip.Name], r.anchors = clip.Path, append(r.anchors, filepath.Dir(clip.Path))
+	}
+	if shared {
+		r.name()
+	}
+}
+
 // dropRepeats keeps each clip where it first comes, with the label and the group that any of its rows gives.
 func (r *reader) dropRepeats() error {
 	type identity struct {

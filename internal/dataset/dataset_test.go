@@ -158,3 +158,22 @@ func FuzzList(f *testing.F) {
 		}
 	})
 }
+
+func TestFilesOfOneNameInSeparateInputsAreNamedApart(t *testing.T) {
+	clips := []video.Clip{{Path: "day1/cam.mp4", Name: "cam.mp4"}, {Path: "day2/cam.mp4", Name: "cam.mp4"}}
+	if NameApart(clips); clips[0].Name != "day1/cam.mp4" || clips[1].Name != "day2/cam.mp4" {
+		t.Errorf("%+v", clips)
+	}
+}
+
+func TestRecordingsTakeALabelMapAndNoVideoOfALikeName(t *testing.T) {
+	touch(t, "videos/cam11_1.mp4")
+	names, _ := ReadLabelMap(put(t, "map.txt", "sit\n"))
+	if found, _, err := ReadRecordings([]string{put(t, "a.csv", "path,label,start,end\nvideos/cam11_1.mp4,0,1,2\n")}, Options{LabelMap: names}); err != nil || found[0].Events[0].Label != "sit" {
+		t.Errorf("%v, %v", found, err)
+	}
+	export := put(t, "b.json", `{"database": {"cam1_11": {"annotations": [{"label": "sit", "segment": [1, 2]}]}}}`)
+	if found, _, err := ReadRecordings([]string{export}, Options{}); !errors.Is(err, ErrAbsent) {
+		t.Errorf("%v, %v", found, err)
+	}
+}

@@ -25,8 +25,8 @@ type finder struct {
 
 var (
 	uploadPrefix = regexp.MustCompile(`^[0-9a-f]{8}-`) // that Label Studio gives a file
-	// notKept is what Label Studio drops from a file's name, or changes.
-	notKept = regexp.MustCompile(`[^\pL\pN.-]`)
+	// notKept is what Label Studio drops from a file's name, once it has turned spaces into underscores.
+	notKept = regexp.MustCompile(`[^\pL\pN._-]`)
 )
 
 // searchKey also drops the extension, and the v_ that ActivityNet's ids and files may or may not have.
@@ -34,7 +34,7 @@ func searchKey(name string) string {
 	if isVideo(name) {
 		name = strings.TrimSuffix(name, path.Ext(name))
 	}
-	return notKept.ReplaceAllString(strings.ToLower(strings.TrimPrefix(tidy(name), "v_")), "")
+	return notKept.ReplaceAllString(strings.ToLower(strings.ReplaceAll(strings.TrimPrefix(tidy(name), "v_"), " ", "_")), "")
 }
 
 // pathIn returns the file's path in an address such as s3://bucket/a%20b.mp4 or /data/local-files/?d=a.mp4.

@@ -34,7 +34,7 @@ func ReadRecordings(inputs []string, options Options) ([]events.Recording, Set, 
 			return nil, Set{}, err
 		}
 	}
-	if err := r.checkFound(inputs[0]); err != nil {
+	if err := cmp.Or(r.checkFound(inputs[0]), r.nameLabels()); err != nil {
 		return nil, r.Set, err
 	}
 	r.name()
