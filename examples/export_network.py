@@ -32,5 +32,7 @@ def export(name: str, path: str, checkpoint: str | None = None) -> list[str]:
 
 
 if __name__ == "__main__":
+    if len(sys.argv) not in (3, 4):
+        sys.exit(__doc__)
     flags = export(*sys.argv[1:])
     print(shlex.join(["actionrec", "models", "import", "mynet", sys.argv[2], *flags]))

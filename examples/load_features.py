@@ -43,6 +43,8 @@ class Features(torch.utils.data.Dataset):  # type: ignore[misc]
 
 
 if __name__ == "__main__":
+    if len(sys.argv) != 3:
+        sys.exit(__doc__)
     descriptors, labels = load_descriptors(Path(sys.argv[1]), sys.argv[2])
     print("descriptors", descriptors.shape, "of", len(set(labels)), "classes")
     features, classes = next(iter(torch.utils.data.DataLoader(Features(Path(sys.argv[1]), sys.argv[2]), batch_size=8)))

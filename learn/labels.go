@@ -45,7 +45,8 @@ func checkLabels(classes []string, clips []video.Clip) error {
 			return errNoLabel(clip)
 		}
 		if _, known := slices.BinarySearch(classes, clip.Label); !known {
-			return fmt.Errorf("%s: its label %q is not one of the %d classes trained on, such as %q", clip.Path, clip.Label, len(classes), classes[0])
+			return fmt.Errorf("%s: its label %q is not one of the %d classes trained on, such as %q; to test on it, give a model that knows it, or train with --folds",
+				clip.Path, clip.Label, len(classes), classes[0])
 		}
 	}
 	return nil
@@ -55,7 +56,7 @@ func errNoLabel(clip video.Clip) error {
 	if _, err := os.Stat(clip.Path); err != nil {
 		return fmt.Errorf("%s: %w", clip.Path, errors.Unwrap(err))
 	}
-	return fmt.Errorf("%s: has no label; put it in its class's folder, or give it one in a list", clip.Path)
+	return fmt.Errorf("%s: has no label; name the folder that holds the classes' folders, or give it a label in a list", clip.Path)
 }
 
 // CheckCounts refuses too few clips, and two spellings of one class.

@@ -122,5 +122,5 @@ func (s Store) findImported(name string) (Network, error) {
 	if i := slices.IndexFunc(all, func(n Network) bool { return n.Name == name }); i >= 0 {
 		return all[i], nil
 	}
-	return Network{}, fmt.Errorf("no network %q: `actionrec models list` names them", name)
+	return Network{}, fmt.Errorf("no network %q: `actionrec models list` names them, and `actionrec models import NAME FILE` adds your own", name)
 }

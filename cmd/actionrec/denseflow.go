@@ -19,7 +19,6 @@ func standInForDenseflow(app *cli.App, arguments []string) []string {
 		return arguments
 	}
 	command := flowCommandWith(flowDefaults{preset: "denseflow", bound: 32, out: ".", standIn: true})
-	command.HelpName = "denseflow"
 	app.Commands = []*cli.Command{command}
 	setUp(app.Commands)
 	return slices.Insert(slices.Clone(arguments), 1, command.Name)

@@ -168,8 +168,8 @@ Each channel's values, from 0 to 255, become (value - mean) / std.`,
 			storeFlag(store),
 		},
 		Action: func(c *cli.Context) error {
-			if c.NArg() != 2 {
-				return usage(c, "give a name for the network, and its file")
+			if c.NArg() != 2 || (exists(c.Args().Get(0)) && !exists(c.Args().Get(1))) {
+				return usage(c, "give a name for the network, and then its file")
 			}
 			spec.Name, spec.Path, spec.Layers = c.Args().Get(0), c.Args().Get(1), c.StringSlice("layer")
 			n, err := engine.ImportNetwork(spec, *store)

@@ -64,6 +64,7 @@ func (o *trainOptions) runOnRecordings(c *cli.Context) error {
 		return err
 	}
 	defer stop()
+	o.Progress = percentProgress()
 	model, held, err := actionrec.TrainRecordings(c.Context, recipe, recordings, o.TrainOptions)
 	if err != nil {
 		return err
@@ -94,6 +95,7 @@ func (o *evalOptions) runOnRecordings(c *cli.Context) error {
 		return err
 	}
 	defer stop()
+	o.Progress = percentProgress()
 	compared, err := o.compareTimelines(c)
 	if err != nil {
 		return err

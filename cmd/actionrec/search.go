@@ -70,7 +70,7 @@ func (o *searchOptions) query(c *cli.Context) (query actionrec.Query, names []st
 	case len(names) < 2:
 		return query, nil, usage(c, "give some words in quotes, or --like VIDEO, and then the videos to search")
 	}
-	if info, err := os.Stat(names[0]); err == nil && strings.ContainsAny(names[0], "./") {
+	if info, err := os.Stat(names[0]); err == nil && (strings.ContainsAny(names[0], "./") || !exists(names[len(names)-1])) {
 		return query, nil, usage(c, "the words come first, and %s is a path; to search by an example, use --like", info.Name())
 	}
 	if strings.TrimSpace(names[0]) == "" {
@@ -145,4 +145,9 @@ func shareProgress(stage string) func(done float64) {
 			note("%s: %.0f%%, %v left", stage, 100*done, time.Duration(float64(told.Sub(began))*(1-done)/done).Round(time.Second))
 		}
 	}
+}
+
+func exists(path string) bool {
+	_, err := os.Stat(path)
+	return err == nil
 }

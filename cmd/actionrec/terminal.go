@@ -71,6 +71,17 @@ func stageProgress() func(stage string, done, total int) {
 	}
 }
 
+// percentProgress is [stageProgress] for work that is measured in shares, and not counted.
+func percentProgress() func(stage string, done, total int) {
+	var current *timeLeft
+	return func(stage string, done, total int) {
+		if current == nil || done == 0 {
+			current = newTimeLeft(stage)
+		}
+		current.set(done, total)
+	}
+}
+
 // A timeLeft shows a long job's progress: as a bar on a terminal, and elsewhere as a line each half minute.
 type timeLeft struct {
 	stage       string

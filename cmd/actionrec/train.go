@@ -106,9 +106,10 @@ func printReport(model *actionrec.Model, r actionrec.Report) {
 	} else if r.Rejections == nil {
 		fmt.Println(`"unknown": too few clips for a threshold, so only for videos more like the negative bag than any class`)
 	} else if math.IsNaN(r.Rejections.Unseen) {
-		fmt.Printf("\"unknown\": for %.1f%% of right answers\n", 100*r.Rejections.Right)
+		fmt.Printf("It says \"unknown\" to %.1f%% of the held-out clips that it would have named rightly.\n", 100*r.Rejections.Right)
 	} else {
-		fmt.Printf("\"unknown\": for %.1f%% of right answers, and %.1f%% of clips whose class was held out\n", 100*r.Rejections.Right, 100*r.Rejections.Unseen)
+		fmt.Printf("It says \"unknown\" to %.1f%% of the held-out clips that it would have named rightly, and to %.1f%% of those of a class that it was not taught.\n",
+			100*r.Rejections.Right, 100*r.Rejections.Unseen)
 	}
 }
 
