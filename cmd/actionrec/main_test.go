@@ -148,10 +148,10 @@ func TestImportedNetworksAreListed(t *testing.T) {
 	}
 }
 
-func TestHelpAndReadmeNameTheBundledActions(t *testing.T) {
+func TestHelpAndTheGuideNameTheBundledActions(t *testing.T) {
 	want := strings.Join(must(actionrec.Bundled()).Classes(), ", ")
 	help, _ := command(t, 0, "classify", "a.mp4", "--help")
-	for _, text := range []string{help, string(must(os.ReadFile("../../README.md")))} {
+	for _, text := range []string{help, string(must(os.ReadFile("../../docs/classify.md")))} {
 		if !strings.Contains(strings.Join(strings.Fields(text), " "), want) {
 			t.Errorf("the list is not in:\n%s", text)
 		}

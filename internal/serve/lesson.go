@@ -19,6 +19,10 @@ type lesson struct {
 	recordings []actionrec.Recording
 }
 
+func isOfALesson(field string) bool {
+	return field == "recording" || field == "events" || strings.HasPrefix(field, "clip ")
+}
+
 // lessonOf reads a form. A clip's field is "clip", a space, and its label, percent-encoded.
 // An annotated video's is "recording", and the field "events" has the events of each, in the same order.
 func lessonOf(parts uploads) (l lesson, err error) {

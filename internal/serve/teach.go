@@ -37,7 +37,7 @@ func (s *Server) picture(w http.ResponseWriter, r *http.Request) error {
 
 // train sends its progress, and then the model's name on the shelf, as lines.
 func (s *Server) train(w http.ResponseWriter, r *http.Request) error {
-	parts, err := receiveParts(r, maxTaughtVideos, func(string) bool { return true })
+	parts, err := receiveParts(r, maxTaughtVideos, isOfALesson)
 	defer parts.close()
 	if err != nil {
 		return err
