@@ -95,7 +95,7 @@ test: build $(TOOLS)/.ready $(PEER)/.ready
 		CGO_ENABLED=0 GOARCH=arm64 go test -exec qemu-aarch64 $(ASSEMBLY); \
 	else echo 'Skipping the arm64 tests: they need qemu-aarch64.'; CGO_ENABLED=0 GOARCH=arm64 go build $(ASSEMBLY); fi
 	go test -timeout 20m -tags=$(TAGS),matprofile ./...
-	go test -timeout 20m -race $(CONCURRENT)
+	go test -timeout 20m -race -short $(CONCURRENT)
 	go test -timeout 20m -race -run 'Threads|Cancelling|Kept|Misread|Watch|OnePass' .
 	$(PEER_PYTHON) -B -W ignore examples/test_examples.py
 

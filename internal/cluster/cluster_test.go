@@ -25,7 +25,10 @@ func must[T any](value T, err error) T {
 }
 
 func TestAHundredThousandNamesStayFarInsideTemporalsLimits(t *testing.T) {
-	const names = 100_000
+	names := 100_000
+	if testing.Short() { // under the race detector, two child workflows are enough
+		names = 20_000
+	}
 	server := Server{Address: testserver.Start(t).Address, Queue: "test", Log: slog.DiscardHandler}
 	clips := make([]actionrec.Clip, names)
 	for i := range clips {
@@ -77,7 +80,7 @@ func TestAHundredThousandNamesStayFarInsideTemporalsLimits(t *testing.T) {
 		}
 		return parts
 	}
-	if parts := measure(run.ID, 10); parts != 7 {
+	if parts := measure(run.ID, 10); parts != names/16_000+1 {
 		t.Errorf("%d parts", parts)
 	}
 }
