@@ -203,7 +203,11 @@ func (b tab) saves(selector, name string) string {
 	b.until(`!$(%q).ariaDisabled`, selector)
 	b.press(selector)
 	path := filepath.Join(b.t.TempDir(), name)
-	await(b.t, name+" is downloaded", func() bool { return os.Rename(filepath.Join(b.downloads, name), path) == nil })
+	await(b.t, name+" is downloaded", func() bool {
+		// Chromium holds the name with an empty file until the download replaces it.
+		info, err := os.Stat(filepath.Join(b.downloads, name))
+		return err == nil && info.Size() > 0 && os.Rename(filepath.Join(b.downloads, name), path) == nil
+	})
 	return path
 }
 
